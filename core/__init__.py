@@ -1,0 +1,1 @@
+"""Pure logic: no network, no database and no home folder."""

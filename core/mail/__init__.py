@@ -1,0 +1,1 @@
+"""From a message's bytes to its own sentences, its thread and its quotes."""

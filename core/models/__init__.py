@@ -1,0 +1,1 @@
+"""Models that rank a message's sentences."""

@@ -1,0 +1,1 @@
+"""All that touches the world: mailboxes, the store, the home folder and Thunderbird."""

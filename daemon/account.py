@@ -1,0 +1,66 @@
+"""An account's settings. They never hold a secret."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from ipaddress import ip_address
+
+from iqe.core.errors import IqeError
+
+DEFAULT_PORTS = {"tls": 993, "starttls": 143, "none": 143}
+
+
+@dataclass(frozen=True)
+class Account:
+    """An IMAP mailbox if it has a host, else mail under a path."""
+
+    name: str
+    host: str = ""
+    port: int = 0
+    user: str = ""
+    security: str = "tls"
+    password_command: str = ""
+    ca_file: str = ""
+    path: str = ""
+    since: str = ""  # An ISO date.
+    folders: Sequence[str] = ()  # Globs.
+    addresses: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        if not self.name.strip():
+            raise IqeError("The account's name is empty. Give it one, such as `work`.")
+        if bool(self.host) == bool(self.path):
+            raise IqeError("Give either --host and --user for IMAP, or --path for local mail.")
+        if re.search(r"[/@\s]|^[^:]*:[^:]*$", self.host):
+            raise IqeError(
+                f"{self.host!r} is no host name. Give the name alone, such as imap.example.org,"
+                " and any port with --port."
+            )
+        if self.host and not self.user:
+            raise IqeError("An IMAP account needs a login name. Add --user.")
+        if self.host and self.security == "none" and not _is_loopback(self.host):
+            raise IqeError(
+                f"--security none would send the password to {self.host} unencrypted, and is for"
+                " this machine only. Use tls or starttls."
+            )
+
+    @property
+    def location(self) -> str:
+        return self.path or f"{self.user} at {self.host}:{self.port} ({self.security})"
+
+
+def bare_address(typed: str) -> str:
+    """Return the address in `ada@example.org` or `Ada <ada@example.org>`."""
+    from email.utils import parseaddr
+
+    address = parseaddr(typed)[1]
+    if not re.fullmatch(r"[^@\s]+@[^@\s]+", address):
+        raise IqeError(f"{typed!r} is not one mail address. Repeat --address for several.")
+    return address
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"

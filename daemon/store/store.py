@@ -1,0 +1,98 @@
+"""What the store answers."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from iqe.core.mail.message import Pair, Reading
+from iqe.core.summary import Summary
+from iqe.daemon.store.accounts import Accounts
+from iqe.daemon.store.links import Links
+from iqe.daemon.store.mail import STALE, Mail
+from iqe.daemon.store.records import unpack_reading, unpack_sentences, unpack_summary
+
+if TYPE_CHECKING:
+    from sqlite_utils import Database
+
+_SUMMARIES = (
+    "SELECT message_id, sentences, reason, model FROM messages JOIN summaries ON message = id"
+)
+# A queued reply's labels may point into an older reading of its post.
+_LINKED = "reply NOT IN (SELECT message FROM unlinked)"
+_PAIRS = f"""
+    SELECT post_id, quoted, recovered, post_text.reading, reply_text.reading, EXISTS (
+        SELECT 1 FROM places JOIN folders ON folders.id = folder WHERE message = reply AND sent
+    )
+    FROM pairs CROSS JOIN messages ON messages.id = reply
+    JOIN texts AS reply_text ON reply_text.message = reply
+    LEFT JOIN texts AS post_text ON post_text.message = parent
+    WHERE {_LINKED} ORDER BY pairs.id
+"""
+
+
+@dataclass(frozen=True, slots=True)
+class Counts:
+    messages: int
+    summaries: int
+    pairs: int
+    quotes: int  # Quoted sentences, over all pairs.
+    reasons: dict[str, int]  # Why the other messages have no summary.
+
+
+class Store:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+        self.accounts = Accounts(db)
+        self.links = Links(db)
+        self.mail = Mail(db, self.links)
+
+    def summary_of(self, identity: str) -> Summary | None:
+        row = self._db.execute(f"{_SUMMARIES} WHERE identity = ?", [identity]).fetchone()
+        return unpack_summary(*row) if row else None
+
+    def summaries_named(self, message_id: str) -> list[Summary]:
+        """Return the summary of each message that claims the Message-ID, oldest first."""
+        rows = self._db.execute(f"{_SUMMARIES} WHERE message_id = ? ORDER BY moment", [message_id])
+        return [unpack_summary(*row) for row in rows]
+
+    def recent_readings(self, limit: int) -> Iterator[Reading]:
+        """Yield the newest messages, newest first."""
+        query = "SELECT reading FROM messages JOIN texts ON message = id ORDER BY moment DESC"
+        return (unpack_reading(blob) for (blob,) in self._db.execute(f"{query} LIMIT ?", [limit]))
+
+    def pairs(self) -> Iterator[Pair]:
+        """Yield the pairs in the order in which they were first stored."""
+        own_addresses = self.accounts.own_addresses()
+        for post_id, quoted, copy, post_blob, reply_blob, sent in self._db.execute(_PAIRS):
+            reply = unpack_reading(reply_blob)
+            post = reply if copy else unpack_reading(post_blob)
+            yield Pair(
+                post_id,
+                post.message.subject,
+                unpack_sentences(copy) if copy else post.sentences,
+                reply.identity,
+                reply.message.subject,
+                reply.sentences,
+                quoted=tuple(json.loads(quoted)),
+                recovered=bool(copy),
+                by_user=bool(sent) or reply.message.sender in own_addresses,
+            )
+
+    def counts(self) -> Counts:
+        reasons = dict(self._db.execute("SELECT reason, count(*) FROM messages GROUP BY reason"))
+        messages = sum(reasons.values())
+        summaries = reasons.pop(None, 0)
+        pairs, quotes = self._db.execute(
+            f"SELECT count(*), total(json_array_length(quoted)) FROM pairs WHERE {_LINKED}"
+        ).fetchone()
+        return Counts(messages, summaries, pairs, int(quotes), reasons)
+
+    def count_stale(self, model: str) -> int:
+        """Count the messages that wait to be read again, summarized by the model, or linked."""
+        query = (
+            f"SELECT count(*) FROM messages WHERE {STALE} OR id IN (SELECT message FROM unlinked)"
+        )
+        return int(self._db.execute(query, {"model": model}).fetchone()[0])

@@ -1,0 +1,1 @@
+"""Personal models: their shelf in the home, their training and their report card."""

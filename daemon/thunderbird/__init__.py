@@ -1,0 +1,1 @@
+"""The link to Thunderbird: the native-messaging bridge, and its installation."""

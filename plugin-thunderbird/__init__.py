@@ -1,0 +1,1 @@
+"""The Thunderbird extension's files, installed as package data."""

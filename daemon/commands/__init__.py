@@ -1,0 +1,1 @@
+"""The commands, by topic. Each imports its work when it runs, so that all start quickly."""

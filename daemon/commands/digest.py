@@ -1,0 +1,7 @@
+"""What came lately."""
+
+from __future__ import annotations
+
+from iqe.daemon.commands.base import Group
+
+commands = Group()

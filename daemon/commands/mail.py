@@ -1,0 +1,167 @@
+"""Getting mail."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Sequence
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from iqe.core.errors import IqeError
+from iqe.daemon.account import DEFAULT_PORTS, Account
+from iqe.daemon.commands.base import ANY_PATH, Group, address_option, current_home
+from iqe.daemon.terminal import notify, printable
+
+if TYPE_CHECKING:
+    from iqe.daemon.sync import Outcome
+
+commands = Group()
+
+
+@commands.group()
+def account() -> None:
+    """Choose the mailboxes that `sync` follows."""
+
+
+@account.command("add")
+@click.argument("name")
+@click.option("--host", default="", help="The IMAP server.")
+@click.option("--port", type=click.IntRange(1, 65535), help="Default: 993 for tls, else 143.")
+@click.option("--user", default="", help="The login name.")
+@click.option(
+    "--security",
+    type=click.Choice(list(DEFAULT_PORTS), case_sensitive=False),
+    default="tls",
+    help="Default: tls. `none` is for this machine only.",
+)
+@click.option(
+    "--password-command",
+    default="",
+    metavar="CMD",
+    help="A command that prints the password. Default: ask, and keep it in the system keyring.",
+)
+@click.option(
+    "--ca-file",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="A PEM file with the certificate to trust.",
+)
+@click.option(
+    "--path",
+    type=click.Path(exists=True, path_type=Path),
+    help="A Maildir tree, mbox or Thunderbird profile to follow in place of a server.",
+)
+@click.option(
+    "--since",
+    type=click.DateTime(["%Y-%m-%d", "%Y/%m/%d", "%d-%b-%Y", "%d %b %Y"]),
+    metavar="YYYY-MM-DD",
+    help="Pass over mail older than this.",
+)
+@click.option(
+    "--folder",
+    "folders",
+    multiple=True,
+    metavar="GLOB",
+    help="Read only these. May be repeated. Default: all but junk, trash and drafts.",
+)
+@address_option
+@click.option("--replace", is_flag=True, help="Change an account's settings and keep its mail.")
+def account_add(
+    port: int | None,
+    ca_file: Path | None,
+    path: Path | None,
+    since: datetime | None,
+    replace: bool,
+    **settings: Any,
+) -> None:
+    """Follow an IMAP mailbox, or mail on disk.
+
+    \b
+    iqe-daemon account add work --host imap.example.org --user ada@example.org
+    iqe-daemon account add archive --path ~/Maildir --since 2024-01-01
+    """
+    from iqe.daemon.store import open_store
+
+    added = Account(
+        port=port or DEFAULT_PORTS[settings["security"]],
+        ca_file=str(ca_file.absolute()) if ca_file else "",
+        path=str(path.absolute()) if path else "",
+        since=since.date().isoformat() if since else "",
+        **settings,
+    )
+    with open_store(current_home()) as store:
+        if store.accounts.find(added.name) and not replace:
+            raise IqeError(
+                f"There is an account named {added.name!r}. To change it, add --replace."
+            )
+        if added.host and not added.password_command:
+            from iqe.daemon.passwords import save_password
+
+            save_password(added, partial(click.prompt, "Password", hide_input=True, err=True))
+        store.accounts.save(added)
+    click.echo(printable(f"Saved {added.name}. Run `iqe-daemon sync` to fetch its mail."))
+
+
+@account.command("list")
+def account_list() -> None:
+    """List the accounts."""
+    from iqe.daemon.store import open_store
+
+    with open_store(current_home()) as store:
+        accounts = store.accounts.all()
+    for listed in accounts:
+        since = f", since {listed.since}" if listed.since else ""
+        folders = f", folders {' '.join(listed.folders)}" if listed.folders else ""
+        click.echo(printable(f"{listed.name}: {listed.location}{since}{folders}"))
+    if not accounts:
+        notify("There is no account. Add one with `iqe-daemon account add`.")
+
+
+@account.command("remove")
+@click.argument("name")
+def account_remove(name: str) -> None:
+    """Remove an account and our copy of its mail. The mailbox is untouched."""
+    from iqe.daemon.sync import remove_account
+
+    erased = remove_account(current_home(), name)
+    click.echo(printable(f"Removed {name}. Messages erased from the store: {erased:,}."))
+
+
+@commands.command()
+@click.argument("names", nargs=-1, metavar="[NAME]...")
+def sync(names: Sequence[str]) -> None:
+    """Fetch new mail, mine its pairs and summarize it."""
+    from iqe.daemon.sync import sync
+
+    _report(sync(current_home(), names))
+
+
+@commands.command("import")
+@click.argument("paths", nargs=-1, required=True, type=ANY_PATH, metavar="PATH...")
+@address_option
+def import_(paths: Sequence[Path], addresses: Sequence[str]) -> None:
+    """Store and summarize mail from files.
+
+    A PATH is an .eml file, an mbox (also .gz and .xz), a Maildir, a folder of those, or a
+    Thunderbird profile.
+    """
+    from iqe.daemon.sync import import_paths
+
+    _report(import_paths(current_home(), paths, addresses))
+
+
+def _report(outcome: Outcome) -> None:
+    if outcome.fetched or not outcome.failures:
+        click.echo(f"Messages: {outcome.fetched:,} fetched, {outcome.new:,} new.")
+    sys.exit(1 if outcome.failures else 0)
+
+
+@commands.command()
+def refresh() -> None:
+    """Renew what an older reader or another model made."""
+    from iqe.daemon.pipeline import refresh
+
+    click.echo(f"Messages: {refresh(current_home()):,} renewed.")

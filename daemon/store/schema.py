@@ -64,6 +64,12 @@ CREATE TABLE pairs (
     quoted TEXT NOT NULL,
     recovered BLOB
 );
+CREATE TABLE labels (
+    message INTEGER NOT NULL REFERENCES messages ON DELETE CASCADE,
+    sentence TEXT NOT NULL,
+    important INTEGER NOT NULL,
+    PRIMARY KEY (message, sentence)
+) WITHOUT ROWID;
 """
 
 # The store's version, in `PRAGMA user_version`, is the number of these that it has had.

@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING
 from iqe.core.mail.message import Pair, Reading
 from iqe.core.summary import Summary
 from iqe.daemon.store.accounts import Accounts
+from iqe.daemon.store.conversations import Conversations
+from iqe.daemon.store.labels import Labels
 from iqe.daemon.store.links import Links
 from iqe.daemon.store.mail import STALE, Mail
 from iqe.daemon.store.records import unpack_reading, unpack_sentences, unpack_summary
@@ -46,6 +48,8 @@ class Store:
     def __init__(self, db: Database) -> None:
         self._db = db
         self.accounts = Accounts(db)
+        self.conversations = Conversations(db)
+        self.labels = Labels(db, self.conversations)
         self.links = Links(db)
         self.mail = Mail(db, self.links)
 

@@ -3,11 +3,14 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from ipaddress import ip_address
+from hashlib import blake2b
 
 from iqe.core.errors import IqeError
 
 DEFAULT_PORTS = {"tls": 993, "starttls": 143, "none": 143}
+# These stand for the account of mail that has none.
+IMPORTED = ""
+FED = ":thunderbird"
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,7 @@ class Account:
     user: str = ""
     security: str = "tls"
     password_command: str = ""
+    token_command: str = ""  # Prints an OAuth 2 access token.
     ca_file: str = ""
     path: str = ""
     since: str = ""  # An ISO date.
@@ -29,6 +33,10 @@ class Account:
     def __post_init__(self) -> None:
         if not self.name.strip():
             raise IqeError("The account's name is empty. Give it one, such as `work`.")
+        if self.name.startswith(":"):
+            raise IqeError("Names that start with a colon are reserved. Choose another.")
+        if self.password_command and self.token_command:
+            raise IqeError("Give --password-command or --token-command, not both.")
         if bool(self.host) == bool(self.path):
             raise IqeError("Give either --host and --user for IMAP, or --path for local mail.")
         if re.search(r"[/@\s]|^[^:]*:[^:]*$", self.host):
@@ -45,8 +53,17 @@ class Account:
             )
 
     @property
+    def uses_keyring(self) -> bool:
+        return bool(self.host and not self.password_command and not self.token_command)
+
+    @property
     def location(self) -> str:
         return self.path or f"{self.user} at {self.host}:{self.port} ({self.security})"
+
+
+def file_name(account: str) -> str:
+    """Return a name for an account's files that any file system takes."""
+    return blake2b(account.encode(errors="replace"), digest_size=8).hexdigest()
 
 
 def bare_address(typed: str) -> str:
@@ -60,6 +77,8 @@ def bare_address(typed: str) -> str:
 
 
 def _is_loopback(host: str) -> bool:
+    from ipaddress import ip_address
+
     try:
         return ip_address(host).is_loopback
     except ValueError:

@@ -1,21 +1,17 @@
 """The work on batches of messages, in a form that any process can do."""
 
 from collections.abc import Callable
-from contextlib import closing
 from functools import cache, lru_cache
 
 from iqe.core.mail.message import Reading, Reason
-from iqe.core.mail.pairs import make_pair
 from iqe.core.mail.reader import read_and_keep, read_message
 from iqe.core.models.ranker import Ranker
 from iqe.core.summary import Summary, summarize_all
 from iqe.daemon.home import Home
 from iqe.daemon.learning.shelf import active_name, load_model
 from iqe.daemon.sources.source import Arrival
-from iqe.daemon.store import open_store
-from iqe.daemon.store.links import Link
 from iqe.daemon.store.mail import Stale
-from iqe.daemon.store.records import Record, unpack_kept, unpack_reading
+from iqe.daemon.store.records import PackedSummary, Record, unpack_kept, unpack_reading
 from iqe.daemon.terminal import notify
 
 
@@ -35,22 +31,14 @@ def record(home: Home, since: str, arrivals: list[Arrival]) -> list[tuple[str, R
     return [(key, records.get(key)) for key, _ in arrivals]
 
 
-def renew(home: Home, messages: list[Stale]) -> list[tuple[int, Record | Summary]]:
+def renew(home: Home, messages: list[Stale]) -> list[tuple[int, Record | PackedSummary]]:
     kept = {message.row: unpack_kept(message.blob) for message in messages if message.reread}
     readings = [read_message(kept[m.row]) if m.reread else unpack_reading(m.blob) for m in messages]
     summaries = _summarize(readings, _model(home))
     return [
-        (message.row, Record.of(reading, kept[message.row], summary) if message.reread else summary)
-        for message, reading, summary in zip(messages, readings, summaries, strict=True)
+        (m.row, Record.of(reading, kept[m.row], summary) if m.reread else PackedSummary.of(summary))
+        for m, reading, summary in zip(messages, readings, summaries, strict=True)
     ]
-
-
-def link(home: Home, messages: list[int]) -> list[Link]:
-    with open_store(home) as store, closing(store.links.parents(messages)) as found:
-        return [
-            Link.of(ticket, row, parent, make_pair(parent, reply))
-            for ticket, row, parent, reply in found
-        ]
 
 
 def inspect(view: Callable[[Reading], str], raws: list[bytes]) -> str:

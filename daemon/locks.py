@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from iqe.daemon.account import file_name
 from iqe.daemon.home import Home
 
 if TYPE_CHECKING:
@@ -15,6 +16,11 @@ def lock(home: Home, job: str) -> BaseFileLock:
     from filelock import FileLock  # Slow to import, and reading needs no lock.
 
     return FileLock(home.path / f"{job}.lock")
+
+
+def account_lock(home: Home, account: str) -> BaseFileLock:
+    """Return the lock of whoever fetches or erases the account's mail."""
+    return lock(home, f"sync-{file_name(account)}")
 
 
 def is_held(home: Home, job: str) -> bool:

@@ -1,16 +1,14 @@
-"""Passwords, from a command or the system keyring."""
+"""Passwords and tokens, from a command or the system keyring, which is slow to import."""
 
 import subprocess
 from collections.abc import Callable
 from contextlib import suppress
 
-import keyring
-from keyring.errors import KeyringError
-
 from iqe.core.errors import IqeError
 from iqe.daemon.account import Account
 
 SERVICE = "iqe-daemon"
+COMMAND_SECONDS = 120  # Enough to type a passphrase.
 _NO_KEYRING = (
     "The system keyring is missing or locked. Unlock it, or add the account with"
     " --password-command."
@@ -18,8 +16,11 @@ _NO_KEYRING = (
 
 
 def password_of(account: Account) -> str:
+    """Return the account's password, or its access token."""
+    if account.token_command:
+        return _run(account.token_command, "token").strip()
     if account.password_command:
-        return _run(account.password_command)
+        return _run(account.password_command, "password")
     if password := _stored(account):
         return password
     raise IqeError(
@@ -28,6 +29,9 @@ def password_of(account: Account) -> str:
 
 
 def save_password(account: Account, ask: Callable[[], str]) -> None:
+    import keyring
+    from keyring.errors import KeyringError
+
     _stored(account)  # Without a keyring, fail before the user types.
     try:
         keyring.set_password(SERVICE, _entry(account), ask())
@@ -36,7 +40,10 @@ def save_password(account: Account, ask: Callable[[], str]) -> None:
 
 
 def forget_password(account: Account) -> None:
-    if account.host and not account.password_command:
+    if account.uses_keyring:
+        import keyring
+        from keyring.errors import KeyringError
+
         with suppress(KeyringError):
             keyring.delete_password(SERVICE, _entry(account))
 
@@ -46,17 +53,25 @@ def _entry(account: Account) -> str:
 
 
 def _stored(account: Account) -> str | None:
+    import keyring
+    from keyring.errors import KeyringError
+
     try:
         return keyring.get_password(SERVICE, _entry(account))
     except KeyringError:
         raise IqeError(_NO_KEYRING) from None
 
 
-def _run(command: str) -> str:
+def _run(command: str, secret: str) -> str:
     # The command and its output may hold the secret, so no error repeats them.
-    done = subprocess.run(command, shell=True, capture_output=True, check=False)
-    lines = done.stdout.splitlines()
-    if done.returncode or not lines:
+    try:
+        done = subprocess.run(
+            command, shell=True, capture_output=True, check=False, timeout=COMMAND_SECONDS
+        )
+    except subprocess.TimeoutExpired:
+        fault = f"did not end within {COMMAND_SECONDS} s"
+    else:
+        if done.stdout and not done.returncode:
+            return done.stdout.splitlines()[0].decode("utf-8-sig", "replace")
         fault = f"ended with status {done.returncode}" if done.returncode else "printed nothing"
-        raise IqeError(f"The password command {fault}. Run it by hand to see why.")
-    return lines[0].decode(errors="replace")
+    raise IqeError(f"The {secret} command {fault}. Run it by hand to see why.")

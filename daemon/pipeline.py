@@ -4,6 +4,8 @@ import os
 import subprocess
 import sys
 import threading
+from collections.abc import Callable
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 
@@ -12,22 +14,59 @@ from iqe.daemon.learning.shelf import active_name
 from iqe.daemon.learning.upgrade import gate_again
 from iqe.daemon.locks import lock
 from iqe.daemon.store import Store, open_store
+from iqe.daemon.store.links import Link
 from iqe.daemon.terminal import progress_bar
 from iqe.daemon.workers import Workers
 
 LINKED_AT_ONCE = 256  # Neighbours in time share candidates, which a batch loads once.
 
 
-def link(home: Home, store: Store, workers: Workers) -> None:
-    """Find the parent and the pair of every queued message."""
-    if not (queued := store.links.queued()):
+def link(
+    home: Home,
+    store: Store,
+    workers: Workers,
+    account: str | None = None,
+    stop: Callable[[], bool] = bool,
+) -> None:
+    """Find the parent and the pair of the queued messages."""
+    if not (queued := _share_of_queue(store, account)):
         return
-    from iqe.daemon import jobs  # Loads the reader, which the bridge's start must not wait for.
-
     with progress_bar("threads", len(queued)) as bar:
-        for links in workers.map(partial(jobs.link, home), queued, batch_items=LINKED_AT_ONCE):
+        for links in workers.map(partial(_link_batch, home), queued, batch_items=LINKED_AT_ONCE):
             store.links.save(links)
             bar.update(len(links))
+            if stop():
+                return
+
+
+def link_here(store: Store, account: str | None = None, queued: list[int] | None = None) -> None:
+    """Do the same in this process alone."""
+    queued = _share_of_queue(store, account) if queued is None else queued
+    for start in range(0, len(queued), LINKED_AT_ONCE):
+        store.links.save(find_links(store, queued[start : start + LINKED_AT_ONCE]))
+
+
+def find_links(store: Store, messages: list[int]) -> list[Link]:
+    from iqe.core.mail.pairs import make_pair
+
+    with closing(store.links.parents(messages)) as found:
+        return [
+            Link.of(ticket, row, parent, make_pair(parent, reply))
+            for ticket, row, parent, reply in found
+        ]
+
+
+def _link_batch(home: Home, messages: list[int]) -> list[Link]:
+    with open_store(home) as store:
+        return find_links(store, messages)
+
+
+def _share_of_queue(store: Store, account: str | None) -> list[int]:
+    """A long queue may be another account's first sync, which must not hold up this one."""
+    queued = store.links.queued()
+    if account is None or len(queued) <= LINKED_AT_ONCE:
+        return queued
+    return store.links.queued(within=account)
 
 
 def refresh(home: Home, *, wait: bool = True) -> int:
@@ -78,7 +117,7 @@ def refresh_in_background(home: Home) -> None:
 
 def _renew(home: Home, store: Store, workers: Workers, model: str) -> tuple[int, bool]:
     """Return how many messages were renewed, and whether the model stayed to the end."""
-    from iqe.daemon import jobs
+    from iqe.daemon import jobs  # Loads the reader, which the bridge's start must not wait for.
 
     count = 0
     stale = store.mail.stale(model)

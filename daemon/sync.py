@@ -1,125 +1,261 @@
-"""Bring new mail from its sources into the store."""
+"""Bring accounts and imports into the store, each under its own lock."""
 
-from collections.abc import Generator, Iterator, Sequence
-from contextlib import closing, contextmanager
+from __future__ import annotations
+
+import threading
+import time
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from iqe.core.errors import IqeError
-from iqe.daemon import jobs
-from iqe.daemon.account import Account
+from iqe.daemon import health
+from iqe.daemon.account import IMPORTED, Account
+from iqe.daemon.faults import PassingError, SetbackError
 from iqe.daemon.home import Home
-from iqe.daemon.locks import is_held, lock
+from iqe.daemon.locks import account_lock
 from iqe.daemon.pipeline import link, refresh_in_background
-from iqe.daemon.sources.local import local_folders
-from iqe.daemon.sources.source import Folder, FolderError, Role, choose_folders
+from iqe.daemon.pull import Outcome, Pull
+from iqe.daemon.sources.local import NoMailError, local_folders
+from iqe.daemon.sources.source import Folder, choose_folders
 from iqe.daemon.store import Store, open_store
-from iqe.daemon.terminal import notify, printable, progress_bar
+from iqe.daemon.store.connection import RebuiltError
+from iqe.daemon.terminal import notify
 from iqe.daemon.workers import Workers
 
-IMPORTED = ""  # Stands for the account of imported mail.
+if TYPE_CHECKING:
+    from imapclient import IMAPClient
+
+__all__ = ["Outcome", "import_paths", "sync", "sync_account"]
+
+FRUITLESS_TRIES = 3  # In a row, before `sync` gives an account up.
+FIRST_PAUSE = 0.5
+LONGEST_PAUSE = 60  # `sync` sits out a server's pause up to this long.
+# Gmail blocks an account at 2,500 MB a day, and the user's own client draws on that too.
+DAILY_BYTES = 1_500_000_000
 
 
-@dataclass
-class Outcome:
-    """What a run did. It goes on past a failure, which it reports at once."""
+def sync_account(
+    home: Home,
+    name: str,
+    *,
+    client: IMAPClient | None = None,
+    only: Collection[str] = (),
+    stop: Callable[[], bool] | None = None,
+    workers: Workers | None = None,
+) -> Outcome:
+    """Make one pass over an account, and note how it went. A fault of the whole is raised.
 
-    fetched: int = 0
-    new: int = 0
-    failures: int = 0
+    `client` is logged in, and is left with any folder selected. `only` names folders; if one of
+    them has lost mail, the others are searched for it. `stop` is asked between batches.
+    """
+    outcome = Outcome()
+    with ExitStack() as stack:
+        workers = workers or stack.enter_context(Workers())
+        _Syncer(home, name, workers, stop or bool, outcome).make_pass(client, only)
+    return outcome
 
 
 def sync(home: Home, names: Sequence[str] = ()) -> Outcome:
-    """Fetch what is new in the named accounts, or in all."""
-    with _running(home) as run:
-        accounts = [run.store.accounts.named(name) for name in names] or run.store.accounts.all()
-        if not accounts:
-            raise IqeError("There is no account to sync. Add one with `iqe-daemon account add`.")
-        for account in accounts:
-            run.pull(account.name, _folders_of(account), account.since)
-    return run.outcome
+    """Sync the named accounts, or all, side by side. Each problem is reported as it arises."""
+    with open_store(home) as store:
+        accounts = [store.accounts.named(name) for name in names] or store.accounts.all()
+    if not accounts:
+        raise IqeError("There is no account to sync. Add one with `iqe-daemon account add`.")
+    stopping = threading.Event()
+    with Workers() as workers:
+        syncers = [
+            _Syncer(home, account.name, workers, stopping.is_set, Outcome(), notify)
+            for account in accounts
+        ]
+        # As daemons, so that Ctrl-C need not wait for a server that has stalled.
+        threads = [threading.Thread(target=s.persist, daemon=True) for s in syncers[1:]]
+        try:
+            for thread in threads:
+                thread.start()
+            syncers[0].persist()
+            for thread in threads:
+                thread.join()
+        finally:
+            stopping.set()
+    outcomes = [syncer.outcome for syncer in syncers]
+    total = Outcome(
+        sum(outcome.fetched for outcome in outcomes),
+        sum(outcome.new for outcome in outcomes),
+        sum(outcome.erased for outcome in outcomes),
+        problems=[problem for outcome in outcomes for problem in outcome.problems],
+    )
+    if total.fetched or not total.problems:
+        refresh_in_background(home)
+    return total
 
 
 def import_paths(home: Home, paths: Sequence[Path], addresses: Sequence[str] = ()) -> Outcome:
-    with _running(home) as run:
-        run.store.accounts.add_imported_addresses(addresses)
+    outcome = Outcome()
+    with open_store(home) as store, Workers() as workers, held(home, IMPORTED, tell=notify):
+        store.accounts.add_imported_addresses(addresses)
         for path in paths:
-            run.pull(IMPORTED, _folders_under(path))
-    return run.outcome
-
-
-def remove_account(home: Home, name: str) -> int:
-    """Remove an account and the mail that only it held; return the number of messages erased."""
-    from iqe.daemon.passwords import forget_password
-
-    with _running(home) as run:
-        forget_password(run.store.accounts.named(name))
-        run.store.accounts.remove(name)
-        return run.store.mail.erase_unplaced()
-
-
-class _Run:
-    def __init__(self, home: Home, store: Store, workers: Workers) -> None:
-        self.store = store
-        self.outcome = Outcome()
-        self._home = home
-        self._workers = workers
-
-    def pull(self, account: str, folders: Generator[Folder, None, None], since: str = "") -> None:
-        with self._reporting(account, IqeError), closing(folders):
-            for folder in folders:
-                with self._reporting(account, FolderError):
-                    self._pull_folder(account, folder, since)
-
-    def _pull_folder(self, account: str, folder: Folder, since: str) -> None:
-        mail = self.store.mail
-        contents = folder.open()
-        name = printable(folder.name)
-        row, state = mail.folder(account, name, contents.validity, folder.role is Role.SENT)
-        if state == contents.state:
-            return
-        total, arrivals = contents.fetch(mail.known_keys(row))
-        work = partial(jobs.record, self._home, since)
-        with progress_bar(name, total) as bar:
-            for records in self._workers.map(work, arrivals, lambda arrival: len(arrival[1])):
-                self.outcome.new += mail.add(row, records)
-                self.outcome.fetched += len(records)
-                bar.update(len(records))
-        mail.finish_folder(row, contents.state)
-
-    @contextmanager
-    def _reporting(self, account: str, kind: type[IqeError]) -> Iterator[None]:
-        try:
-            yield
-        except kind as error:
-            self.outcome.failures += 1
-            notify(f"Error: {account}: {error}" if account else f"Error: {error}")
+            reported = outcome.failures
+            try:
+                Pull(home, store, workers, outcome).run(choose_folders(local_folders(path), ()))
+            except IqeError as error:
+                outcome.problems.append(str(error))
+            for problem in outcome.problems[reported:]:
+                notify(f"Error: {problem}")
+        link(home, store, workers, IMPORTED)
+    refresh_in_background(home)
+    return outcome
 
 
 @contextmanager
-def _running(home: Home) -> Iterator[_Run]:
-    with open_store(home) as store, Workers() as workers:
-        if is_held(home, "sync"):
-            notify("Waiting for another sync or import to end.")
-        with lock(home, "sync"):
-            yield _Run(home, store, workers)
-            link(home, store, workers)
-    refresh_in_background(home)
+def held(
+    home: Home,
+    account: str,
+    stop: Callable[[], bool] = bool,
+    tell: Callable[[str], None] | None = None,
+) -> Iterator[bool]:
+    """Wait for the account's lock, and yield whether it was had before `stop`."""
+    lock = account_lock(home, account)
+    while not lock.is_locked:
+        try:
+            lock.acquire(timeout=0.2)
+        except TimeoutError:
+            if stop():
+                break
+            if tell:
+                tell(f"Waiting for another {f'sync of {account}' if account else 'import'} to end.")
+                tell = None
+    try:
+        yield lock.is_locked
+    finally:
+        lock.release()
 
 
-def _folders_of(account: Account) -> Generator[Folder, None, None]:
-    if account.path:
-        path = Path(account.path)
-        if not (path.is_file() and path.stat().st_size == 0):  # A mail spool is often empty.
-            yield from _folders_under(path, account.folders)
-        return
-    from iqe.daemon.sources.imap import Mailbox
-    from iqe.daemon.sources.imap_login import logged_in
+@dataclass
+class _Syncer:
+    home: Home
+    name: str
+    workers: Workers
+    stop: Callable[[], bool]
+    outcome: Outcome
+    tell: Callable[[str], None] | None = None
 
-    with logged_in(account) as client:
-        yield from choose_folders(Mailbox(client, account).folders(), account.folders)
+    def persist(self) -> None:
+        """Go on after setbacks for as long as that brings mail, and report what is left."""
+        outcome, fruitless = self.outcome, 0
+        while not self.stop():
+            fetched = outcome.fetched
+            outcome.problems.clear()
+            try:
+                self.make_pass()
+            except IqeError as error:
+                fruitless = 0 if outcome.fetched > fetched else fruitless + 1
+                is_setback = isinstance(error, SetbackError) and fruitless < FRUITLESS_TRIES
+                if is_setback and self._sit_out(error, fruitless):
+                    continue
+                outcome.problems.append(str(error))
+            except Exception as error:  # noqa: BLE001 - The other accounts go on.
+                # Its text may quote mail.
+                fault = IqeError(f"The sync failed ({type(error).__name__}). Please report this.")
+                health.note_problem(self.home, self.name, fault)
+                outcome.problems.append(str(fault))
+            break
+        if not self.stop():
+            for notice in outcome.notices:
+                notify(f"{self.name}: {notice}")
+            for problem in outcome.problems:
+                notify(f"Error: {self.name}: {problem}")
+
+    def make_pass(self, client: IMAPClient | None = None, only: Collection[str] = ()) -> None:
+        home, name, outcome = self.home, self.name, self.outcome
+        before = health.health_of(home, name)
+        if 0 < (wait := (before.retry_at or 0) - time.time()) <= health.DAY:
+            until = time.strftime("%H:%M:%S", time.localtime(before.retry_at))
+            raise SetbackError(f"{before.problem} The pause ends at {until}.", wait)
+        try:
+            with open_store(home) as store, held(home, name, self.stop, self.tell) as is_held:
+                account = store.accounts.find(name)
+                if is_held and account:
+                    self._pull(store, account, client, only)
+                else:
+                    outcome.finished = False
+        except IqeError as error:
+            health.note_problem(home, name, error)
+            raise
+        except OSError as error:
+            fault = PassingError(f"Cannot write to {home.path}: {error.strerror}. Check the disk.")
+            health.note_problem(home, name, fault)
+            raise fault from None
+
+    def _pull(
+        self, store: Store, account: Account, client: IMAPClient | None, only: Collection[str]
+    ) -> None:
+        home, name, outcome = self.home, self.name, self.outcome
+
+        def stop() -> bool:
+            return self.stop() or store.accounts.find(name) != account
+
+        health.claim_room(home, name)
+        with self._folders(store, account, client) as folders:
+            pull = Pull(home, store, self.workers, outcome, name, account.since, stop)
+            pull.run(choose_folders(folders, account.folders) if folders else [], only)
+        if outcome.finished:
+            link(home, store, self.workers, name, stop)
+            outcome.finished = not stop()
+        if outcome.problems:
+            health.note_problem(home, name, PassingError(outcome.problems[0]), in_a_folder=True)
+        elif outcome.finished and not (only and health.health_of(home, name).in_a_folder):
+            health.note_success(home, name, next(iter(outcome.notices), None))
+
+    @contextmanager
+    def _folders(
+        self, store: Store, account: Account, client: IMAPClient | None
+    ) -> Iterator[list[Folder]]:
+        if account.path:
+            yield _folders_at(Path(account.path), was_read=bool(store.mail.folders(account.name)))
+            return
+        from iqe.daemon.sources.imap import Mailbox
+        from iqe.daemon.sources.imap_login import logged_in
+
+        with ExitStack() as stack:
+            client = client or stack.enter_context(logged_in(account))
+            meter = partial(_count_against_quota, self.home, account.name)
+            if not (folders := Mailbox(client, account, meter).folders()):
+                raise PassingError("The server lists no folder. The next sync asks again.")
+            yield folders
+
+    def _sit_out(self, error: IqeError, fruitless: int) -> bool:
+        asked = error.retry_after if isinstance(error, PassingError) else 0
+        if asked > LONGEST_PAUSE:
+            return False
+        if asked or isinstance(error, RebuiltError):
+            notify(f"{self.name}: {error}")
+        time.sleep(max(asked, FIRST_PAUSE * fruitless))
+        return True
 
 
-def _folders_under(path: Path, globs: Sequence[str] = ()) -> Generator[Folder, None, None]:
-    yield from choose_folders(local_folders(path), globs)
+def _folders_at(path: Path, *, was_read: bool) -> list[Folder]:
+    """A path that is missing, or an empty mount point, is an error: nothing is erased for it."""
+    if path.is_file() and path.stat().st_size == 0:  # A mail spool is often empty.
+        return []
+    if not path.exists():
+        raise IqeError(f"{path} does not exist. Mount it, or change the account's --path.")
+    try:
+        return local_folders(path)
+    except NoMailError:
+        if was_read and any(path.iterdir()):
+            return []
+        raise
+
+
+def _count_against_quota(home: Home, name: str, size: int) -> None:
+    spent = health.note_download(home, name, size)
+    if spent.downloaded >= DAILY_BYTES:
+        raise PassingError(
+            f"{spent.downloaded / 1e6:,.0f} MB were fetched today, and Gmail blocks an account"
+            " that takes much more. Sync goes on within a day.",
+            spent.day_began + health.DAY - time.time(),
+        )

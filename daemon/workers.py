@@ -6,10 +6,12 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future
+from contextlib import contextmanager
 from itertools import chain
-from typing import Self, TypeVar
+from typing import Any, Self, TypeVar
 
 from iqe.core.errors import IqeError
+from iqe.daemon.faults import PassingError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -20,23 +22,39 @@ BATCH_BYTES = 1 << 20
 LARGE_ITEMS = 512
 LARGE_BYTES = 16 << 20
 MOST_WORKERS = 3
-QUEUED_PER_WORKER = 3
+QUEUED_PER_WORKER = 6
 MOST_WAITING = 64  # Finished batches that may wait for an earlier one.
 
 
 class Workers:
-    """Processes that work beside this one. They start with the first large job."""
+    """Processes that work beside this one. They start with the first large job.
+
+    Several threads may share them.
+    """
 
     def __init__(self, count: int | None = None) -> None:
         self._count = min(_cores() - 1, MOST_WORKERS) if count is None else count
         self._pool: Executor | None = None
+        self._rehearsals: list[Future[Any]] = []
+        self._starting = threading.Lock()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
+        with self._starting:
+            self._count = 0
         if self._pool:
             self._pool.shutdown(cancel_futures=True)
+
+    def start(self, work: Callable[[list[Any]], object]) -> None:
+        """Start the processes. Each does the work on no items, to load what it needs."""
+        with self._starting:
+            if self._count and not self._pool:
+                with _deaf_to_interrupts():
+                    pool = _new_pool(self._count)
+                    self._rehearsals = [pool.submit(work, []) for _ in range(self._count)]
+                    self._pool = pool
 
     def map(
         self,
@@ -54,14 +72,24 @@ class Workers:
         if self._count and not self._pool:
             head, large = _take(items, size, LARGE_ITEMS, LARGE_BYTES)
             if large:
-                self._pool = _start_pool(self._count)
+                self.start(work)
             items = chain(iter(head), items)
             del head  # Frees those messages once they are done.
+        yield from self.map_batches(work, batches_of(items, size, batch_items))
+        if failures:
+            raise failures[0]
+
+    def map_batches(
+        self, work: Callable[[list[Item]], Result], batches: Iterable[list[Item]]
+    ) -> Iterator[Result]:
+        """The same for ready batches. It starts no process, and never waits for one to start."""
+        failures: list[IqeError] = []
         results: deque[Future[Result]] = deque()
         try:
-            while batch := _take(items, size, batch_items, BATCH_BYTES)[0]:
+            for batch in _until_failure(batches, failures):
                 busy = sum(not result.done() for result in results)
-                if self._pool and busy < QUEUED_PER_WORKER * self._count:
+                ready = sum(rehearsal.done() for rehearsal in self._rehearsals)
+                if self._pool and busy < QUEUED_PER_WORKER * ready:
                     results.append(self._pool.submit(work, batch))
                 else:
                     results.append(Future())
@@ -71,11 +99,19 @@ class Workers:
             while results:
                 yield results.popleft().result()
         except BrokenExecutor:
-            raise IqeError(
+            raise PassingError(
                 "A worker process was killed, perhaps for want of memory. Run the command again."
             ) from None
         if failures:
             raise failures[0]
+
+
+def batches_of(
+    items: Iterable[Item], size: Callable[[Item], int], most_items: int = BATCH_ITEMS
+) -> Iterator[list[Item]]:
+    rest = iter(items)
+    while batch := _take(rest, size, most_items, BATCH_BYTES)[0]:
+        yield batch
 
 
 def _until_failure(items: Iterable[Item], failures: list[IqeError]) -> Iterator[Item]:
@@ -103,20 +139,24 @@ def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _start_pool(count: int) -> Executor:
+def _new_pool(count: int) -> Executor:
     from concurrent.futures import ProcessPoolExecutor
     from multiprocessing import get_context
 
-    pool = ProcessPoolExecutor(count, get_context("spawn"), initializer=_serve_parent)
-    if threading.current_thread() is threading.main_thread():
-        # Workers inherit this, so Ctrl-C prints no traceback from one that is still starting.
-        handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
-        try:
-            for _ in range(count):
-                pool.submit(int)
-        finally:
-            signal.signal(signal.SIGINT, handler)
-    return pool
+    return ProcessPoolExecutor(count, get_context("spawn"), initializer=_serve_parent)
+
+
+@contextmanager
+def _deaf_to_interrupts() -> Iterator[None]:
+    """Workers inherit this, so Ctrl-C prints no traceback from one that is still starting."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
 
 
 def _serve_parent() -> None:

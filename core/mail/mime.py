@@ -143,6 +143,12 @@ def is_encrypted(part: Part) -> bool:
     return part.get_content_type() in _ENCRYPTED and not signed
 
 
+def is_text(leaf: Part, is_root: bool) -> bool:
+    """Say by its headers whether the reader needs a leaf's body."""
+    is_readable = leaf.get_content_type() in ("text/plain", "text/html")
+    return is_readable and (is_root or not _is_attached(leaf))
+
+
 def serialize(part: Part) -> bytes:
     """Write a tree so that parsing gives it back; `email`'s generator would refold headers."""
     return _written(part).encode("ascii", "surrogateescape")
@@ -182,14 +188,15 @@ def _prune(part: Part, is_root: bool = False) -> bool:
             return False
         part.set_payload([child for child in part.children if _prune(child)])
         return bool(part.children)
-    if not is_root and part.get_content_disposition() == "attachment":
-        return False
-    if not is_root and part.get_content_disposition() is None and part.get_param("name"):
-        return False
     if content_type.startswith("multipart/"):  # Its boundary never came: text under a wrong label.
         part.set_payload(part.sent_text.rstrip("\n"))
-        return True
-    return content_type in ("text/plain", "text/html")
+        return is_root or not _is_attached(part)
+    return is_text(part, is_root)
+
+
+def _is_attached(part: Part) -> bool:
+    disposition = part.get_content_disposition()
+    return disposition == "attachment" or (disposition is None and bool(part.get_param("name")))
 
 
 def _leaves(part: Part) -> Iterator[Part]:

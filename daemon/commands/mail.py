@@ -12,11 +12,18 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from iqe.core.errors import IqeError
-from iqe.daemon.account import DEFAULT_PORTS, Account
-from iqe.daemon.commands.base import ANY_PATH, Group, address_option, current_home
+from iqe.daemon.account import DEFAULT_PORTS, Account, bare_address
+from iqe.daemon.commands.base import (
+    ANY_PATH,
+    Group,
+    address_option,
+    complete_accounts,
+    current_home,
+)
 from iqe.daemon.terminal import notify, printable
 
 if TYPE_CHECKING:
+    from iqe.daemon.forgetting import Erased
     from iqe.daemon.sync import Outcome
 
 commands = Group()
@@ -43,6 +50,12 @@ def account() -> None:
     default="",
     metavar="CMD",
     help="A command that prints the password. Default: ask, and keep it in the system keyring.",
+)
+@click.option(
+    "--token-command",
+    default="",
+    metavar="CMD",
+    help="A command that prints an OAuth 2 access token, to log in by XOAUTH2.",
 )
 @click.option(
     "--ca-file",
@@ -83,6 +96,7 @@ def account_add(
     iqe-daemon account add work --host imap.example.org --user ada@example.org
     iqe-daemon account add archive --path ~/Maildir --since 2024-01-01
     """
+    from iqe.daemon.health import clear_problem
     from iqe.daemon.store import open_store
 
     added = Account(
@@ -97,11 +111,12 @@ def account_add(
             raise IqeError(
                 f"There is an account named {added.name!r}. To change it, add --replace."
             )
-        if added.host and not added.password_command:
+        if added.uses_keyring:
             from iqe.daemon.passwords import save_password
 
             save_password(added, partial(click.prompt, "Password", hide_input=True, err=True))
         store.accounts.save(added)
+    clear_problem(current_home(), added.name)
     click.echo(printable(f"Saved {added.name}. Run `iqe-daemon sync` to fetch its mail."))
 
 
@@ -121,19 +136,55 @@ def account_list() -> None:
 
 
 @account.command("remove")
-@click.argument("name")
+@click.argument("name", shell_complete=complete_accounts)
 def account_remove(name: str) -> None:
     """Remove an account and our copy of its mail. The mailbox is untouched."""
-    from iqe.daemon.sync import remove_account
+    from iqe.daemon.forgetting import remove_account
 
-    erased = remove_account(current_home(), name)
-    click.echo(printable(f"Removed {name}. Messages erased from the store: {erased:,}."))
+    _report_erased(remove_account(current_home(), name), f"Removed {name}. ")
 
 
 @commands.command()
-@click.argument("names", nargs=-1, metavar="[NAME]...")
+@click.argument("message_ids", nargs=-1, metavar="[MESSAGE-ID]...")
+@click.option(
+    "--from",
+    "senders",
+    multiple=True,
+    metavar="ADDRESS",
+    callback=lambda _context, _option, typed: tuple(map(bare_address, typed)),
+    help="The stored mail of this sender. May be repeated.",
+)
+@click.option("--replies", is_flag=True, help="Also the replies to those, and theirs in turn.")
+@click.option("--imported", is_flag=True, help="The mail that came by `import`.")
+@click.option("--fed", is_flag=True, help="The mail that Thunderbird's add-on handed over.")
+@click.option("--all", "everything", is_flag=True, help="All mail and labels. Accounts stay.")
+@click.option("--models", is_flag=True, help="The models that were trained on your mail.")
+def forget(**chosen: Any) -> None:
+    """Erase our copy of mail, with its summaries, pairs and labels. Mailboxes are untouched.
+
+    A message that is named, or chosen by --from, is never stored again.
+
+    \b
+    iqe-daemon forget 1234@example.org --replies
+    iqe-daemon forget --all --models
+    """
+    from iqe.daemon.forgetting import Choice, forget
+
+    if not any(value for name, value in chosen.items() if name != "replies"):
+        raise click.UsageError("Name a message, or say by an option what to forget")
+    erased = forget(current_home(), Choice(**chosen))
+    _report_erased(erased, "The shipped model serves; yours are gone. " if chosen["models"] else "")
+
+
+def _report_erased(erased: Erased, opening: str) -> None:
+    for line in (f"{opening}Messages erased from the store: {erased.messages:,}.", *erased.remarks):
+        click.echo(printable(line))
+
+
+@commands.command()
+@click.argument("names", nargs=-1, metavar="[NAME]...", shell_complete=complete_accounts)
 def sync(names: Sequence[str]) -> None:
-    """Fetch new mail, mine its pairs and summarize it."""
+    """Fetch and summarize new mail, mine its pairs, and erase what was deleted."""
     from iqe.daemon.sync import sync
 
     _report(sync(current_home(), names))
@@ -154,8 +205,9 @@ def import_(paths: Sequence[Path], addresses: Sequence[str]) -> None:
 
 
 def _report(outcome: Outcome) -> None:
-    if outcome.fetched or not outcome.failures:
-        click.echo(f"Messages: {outcome.fetched:,} fetched, {outcome.new:,} new.")
+    if outcome.fetched or outcome.erased or not outcome.failures:
+        erased = f", {outcome.erased:,} erased" if outcome.erased else ""
+        click.echo(f"Messages: {outcome.fetched:,} fetched, {outcome.new:,} new{erased}.")
     sys.exit(1 if outcome.failures else 0)
 
 

@@ -1,41 +1,68 @@
-"""Mail on an IMAP server, opened with EXAMINE and fetched with BODY.PEEK."""
+"""The folders of an IMAP account, opened with EXAMINE, and what has changed in them."""
 
-from collections.abc import Iterator, Sequence, Set
-from contextlib import contextmanager
+import re
+from collections.abc import Callable
 from datetime import date
 from functools import partial
 from typing import Any
 
 from imapclient import IMAPClient
-from imapclient.exceptions import IMAPClientAbortError, IMAPClientError
 
-from iqe.core.errors import IqeError
 from iqe.daemon.account import Account
-from iqe.daemon.sources.files import FETCH_LIMIT
-from iqe.daemon.sources.source import Arrival, Contents, Folder, FolderError, Role, role_by_name
+from iqe.daemon.sources.imap_download import Download
+from iqe.daemon.sources.imap_faults import explained
+from iqe.daemon.sources.source import (
+    Changes,
+    Contents,
+    Folder,
+    FolderError,
+    Known,
+    Role,
+    choose_folders,
+    role_by_name,
+)
 
 SEARCH_WINDOW = 50_000  # A SEARCH reply is one line, and imaplib takes 1 MB of it at most.
-FETCH_MESSAGES = 200
-FETCH_BYTES = 8 << 20  # A whole reply is held in memory.
+PATIENCE = 2  # After so many failed downloads, a message waits until all others have come.
 
 _UNOPENABLE = {b"\\noselect", b"\\nonexistent"}
 _UNWANTED = {b"\\junk", b"\\trash", b"\\drafts"}
 
 
+def folder_to_watch(client: IMAPClient, account: Account) -> str | None:
+    """Return the followed folder in which new mail is likeliest to come."""
+    chosen = choose_folders(Mailbox(client, account).folders(), account.folders)
+    return chosen[0].name if chosen else None
+
+
 class Mailbox:
-    def __init__(self, client: IMAPClient, account: Account) -> None:
+    def __init__(
+        self,
+        client: IMAPClient,
+        account: Account,
+        meter: Callable[[int], None] = lambda _: None,
+    ) -> None:
+        """`meter` is told of the bytes that come from a server with a daily quota."""
         self._client = client
         self._account = account
+        self._meter = meter
+        self._selected: tuple[str, int | None] | None = None
+        self._is_gmail = False
+        self._view_limit = 0  # Yahoo shows only so many messages of a folder.
 
     def folders(self) -> list[Folder]:
-        with _explained("the list of folders"):
+        with explained("the list of folders"):
             listed = [
                 (name, delimiter, {flag.lower() for flag in flags})
                 for flags, delimiter, name in self._client.list_folders()
             ]
-            is_gmail = self._client.has_capability("X-GM-EXT-1")
+            capabilities = [name.decode() for name in self._client.capabilities()]
+        self._is_gmail = "X-GM-EXT-1" in capabilities
+        if limit := re.search(r"\bMESSAGELIMIT=([1-9]\d*)", " ".join(capabilities)):
+            self._view_limit = int(limit[1])
         # Gmail's labels only repeat All Mail; Sent still tells which mail is the user's.
-        if is_gmail and not self._account.folders and any(b"\\all" in f for _, _, f in listed):
+        has_all = any(b"\\all" in flags for _, _, flags in listed)
+        if self._is_gmail and has_all and not self._account.folders:
             listed = [entry for entry in listed if entry[2] & {b"\\all", b"\\sent"}]
         unwanted = [name for name, _, flags in listed if flags & _UNWANTED]
 
@@ -52,87 +79,62 @@ class Mailbox:
         ]
 
     def _open(self, name: str) -> Contents:
-        with _explained(f"the folder {name!r}"):
-            status = self._client.select_folder(name, readonly=True)
-        count = status[b"EXISTS"]
+        with explained(f"the folder {name!r}"):
+            status = self._examine(name)
+            count, validity = status.get(b"EXISTS", 0), status.get(b"UIDVALIDITY")
+            next_uid = status.get(b"UIDNEXT")
+            if count and not next_uid:
+                next_uid = max(self._client.search(["UID", "*"]), default=0)
+        notice = (
+            f"The server may show only the newest {count:,} messages of {name!r}. For older ones,"
+            " `import` an export of the mailbox."
+        )
         return Contents(
-            validity=f"{status.get(b'UIDVALIDITY')} {self._account.user}@{self._account.host}",
-            state=f"{status.get(b'UIDNEXT') or self._last_uid(name, count)} {count}",
-            fetch=partial(self._fetch, name, count),
+            validity=f"{validity} {self._account.user}@{self._account.host}",
+            state=f"{next_uid} {count}",
+            changes=partial(self._changes, name, validity, count),
+            notice=notice if self._is_cut_off(count) else None,
         )
 
-    def _last_uid(self, name: str, count: int) -> int:
-        with _explained(f"the folder {name!r}"):
-            return max(self._client.search(["UID", "*"]), default=0) if count else 0
+    def _changes(self, name: str, validity: int | None, count: int, known: Known) -> Changes:
+        select = partial(self._select, name, validity)
+        with explained(f"the folder {name!r}"):
+            select()
+            present = wanted = self._search(count)
+            if since := self._account.since:
+                wanted = self._search(count, "SINCE", date.fromisoformat(since))
+        if count and not present:
+            raise FolderError(f"The server lists no message of {name!r}. The next sync asks again.")
+        # A message that has left a limited view is still on the server.
+        horizon = min(present) if self._is_cut_off(count) else 0
+        gone = {key for key in known.keys if (uid := int(key)) >= horizon and uid not in present}
+        new = sorted((uid for uid in wanted if str(uid) not in known.keys), reverse=True)
+        failures = {int(key): times for key, times in known.setbacks.items() if times >= PATIENCE}
+        late = sorted((uid for uid in new if uid in failures), key=failures.__getitem__)
+        meter = self._meter if self._is_gmail else lambda _: None
+        download = Download(self._client, name, known, select, meter, has_server_ids=self._is_gmail)
+        turns = download.turns([uid for uid in new if uid not in failures])
+        return Changes(len(new), turns, gone, download.stragglers(late))
 
-    def _fetch(self, name: str, count: int, known: Set[str]) -> tuple[int, Iterator[Arrival]]:
-        since = ["SINCE", date.fromisoformat(self._account.since)] if self._account.since else []
+    def _search(self, count: int, *criteria: object) -> set[int]:
+        """Ask by windows of positions, as UIDs can be sparse. Going down, an expunge hides none."""
+        width = min(SEARCH_WINDOW, self._view_limit or SEARCH_WINDOW)
         uids: set[int] = set()
-        with _explained(f"the folder {name!r}"):
-            # Windows of positions, as UIDs can be sparse. Going down, an expunge hides nothing.
-            for last in range(count, 0, -SEARCH_WINDOW):
-                window = f"{max(last - SEARCH_WINDOW + 1, 1)}:{last}"
-                uids.update(self._client.search([window, *since]))
-        new = sorted((uid for uid in uids if str(uid) not in known), reverse=True)
-        return len(new), self._arrivals(name, new)
+        for last in range(count, 0, -width):
+            uids.update(self._client.search([f"{max(last - width + 1, 1)}:{last}", *criteria]))
+        return uids
 
-    def _arrivals(self, name: str, uids: list[int]) -> Iterator[Arrival]:
-        fetched = 0
-        with _explained(f"the folder {name!r}"):
-            for start in range(0, len(uids), FETCH_MESSAGES):
-                for batch, part in self._batches(uids[start : start + FETCH_MESSAGES]):
-                    for uid, items in self._ask(batch, part):
-                        body = items.get(b"BODY[]", items.get(b"BODY[]<0>"))
-                        if isinstance(body, bytes):
-                            fetched += 1
-                            yield str(uid), body
-        if fetched < len(uids):
-            raise FolderError(
-                f"The server did not send {len(uids) - fetched} of the messages in {name!r}."
-                " The next sync asks again."
-            )
+    def _is_cut_off(self, count: int) -> bool:
+        return 0 < self._view_limit <= count
 
-    def _batches(self, uids: list[int]) -> Iterator[tuple[list[int], str]]:
-        sizes = {uid: items.get(b"RFC822.SIZE", 0) for uid, items in self._ask(uids, "RFC822.SIZE")}
-        batch: list[int] = []
-        total = 0
-        for uid in uids:
-            size = sizes.get(uid, 0)
-            if size > FETCH_LIMIT:
-                yield [uid], f"BODY.PEEK[]<0.{FETCH_LIMIT}>"
-                continue
-            if batch and total + size > FETCH_BYTES:
-                yield batch, "BODY.PEEK[]"
-                batch, total = [], 0
-            batch.append(uid)
-            total += size
-        if batch:
-            yield batch, "BODY.PEEK[]"
+    def _select(self, name: str, validity: int | None) -> None:
+        if self._selected != (name, validity):
+            self._examine(name)
+        if self._selected != (name, validity):
+            raise FolderError(f"The server renumbered {name!r} meanwhile. Sync again.")
 
-    def _ask(self, uids: Sequence[int], part: str) -> Iterator[tuple[int, dict[bytes, Any]]]:
-        """Yield what the server has of each message; halve a batch that it refuses."""
-        try:
-            reply = self._client.fetch(list(uids), [part])
-        except IMAPClientAbortError:
-            raise
-        except IMAPClientError:
-            if half := len(uids) // 2:
-                yield from self._ask(uids[:half], part)
-                yield from self._ask(uids[half:], part)
-        else:
-            yield from ((uid, reply[uid]) for uid in uids if uid in reply)
-
-
-@contextmanager
-def _explained(subject: str) -> Iterator[None]:
-    try:
-        yield
-    except (IMAPClientAbortError, OSError):
-        raise IqeError(
-            f"The connection was lost while reading {subject}. Sync again to go on from there."
-        ) from None
-    except IMAPClientError:
-        raise FolderError(
-            f"The server refused to read {subject}. Check your rights to it, or choose others"
-            " with --folder."
-        ) from None
+    def _examine(self, name: str) -> dict[bytes, Any]:
+        self._selected = None
+        status: dict[bytes, Any] = self._client.select_folder(name, readonly=True)
+        self._selected = name, status.get(b"UIDVALIDITY")
+        return status

@@ -11,7 +11,7 @@ __all__ = ["Store", "open_store"]
 
 
 @contextmanager
-def open_store(home: Home) -> Iterator[Store]:
-    """Open the home's store, creating or migrating it as needed."""
-    with connect(home) as db:
+def open_store(home: Home, patience: float | None = None) -> Iterator[Store]:
+    """Open the store, creating or migrating it. `patience` is the seconds to wait for a lock."""
+    with connect(home, patience) as db:
         yield Store(db)

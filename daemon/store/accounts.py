@@ -20,8 +20,8 @@ class Accounts:
         self._db = db
 
     def all(self) -> list[Account]:
-        rows = self._db.table("accounts").rows_where(order_by="name")
-        return [Account(**json.loads(row["settings"])) for row in rows]
+        rows = self._db.execute("SELECT settings FROM accounts ORDER BY name")
+        return [Account(**json.loads(settings)) for (settings,) in rows]
 
     def find(self, name: str) -> Account | None:
         return next((account for account in self.all() if account.name == name), None)
@@ -45,9 +45,16 @@ class Accounts:
             )
 
     def remove(self, name: str) -> None:
+        """Remove the settings, which ends any sync of it. Its mail is the caller's to erase."""
         with transaction(self._db):
-            self._db.table("folders").delete_where("account = ?", [name])
             self._db.table("accounts").delete_where("name = ?", [name])
+
+    def holders(self) -> list[str]:
+        """Return every name under which mail is stored: the reserved and half-removed ones too."""
+        return [name for (name,) in self._db.execute("SELECT DISTINCT account FROM folders")]
+
+    def drop_imported_addresses(self) -> None:
+        self._db.execute("DELETE FROM imported_addresses")
 
     def add_imported_addresses(self, addresses: Iterable[str]) -> None:
         with transaction(self._db):

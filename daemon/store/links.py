@@ -33,6 +33,16 @@ _QUEUE_SEEKERS = f"""
     BETWEEN coalesce((SELECT moment {_BEFORE} LIMIT 1 OFFSET {LATER}), {-(2**63) + 1})
     AND coalesce((SELECT moment {_AFTER} LIMIT 1 OFFSET {EARLIER}), {2**63 - 1})
 """
+_PLACED = """EXISTS (
+    SELECT 1 FROM places CROSS JOIN folders ON folders.id = folder
+    WHERE places.message = messages.id AND account {} ?
+)"""
+_QUOTES_THE_FORGOTTEN = """
+    SELECT 1 FROM messages WHERE id = ? AND (severed OR EXISTS (
+        SELECT 1 FROM thread_keys CROSS JOIN forgotten_keys USING (key)
+        WHERE message = id AND sought
+    ))
+"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,17 +73,23 @@ class Links:
             [(key, sought, record.moment, message) for key, sought in keys],
         )
         self._db.execute("INSERT OR REPLACE INTO unlinked (message) VALUES (?)", [message])
-        self._queue_seekers(message)
+        offers = [{"key": key, "moment": record.moment} for key in record.offered]
+        self._db.conn.executemany(_QUEUE_SEEKERS, offers)
 
     def withdraw(self, message: int) -> None:
         """Take a message out of the index, within the caller's transaction."""
-        self._queue_seekers(message)
+        self._db.conn.executemany(_QUEUE_SEEKERS, self._keys(message, sought=False))
         self._db.execute("DELETE FROM thread_keys WHERE message = ?", [message])
 
-    def queued(self) -> list[int]:
-        """Return the messages that wait to be linked, oldest first."""
-        query = "SELECT id FROM unlinked CROSS JOIN messages ON id = message ORDER BY moment"
-        return [message for (message,) in self._db.execute(query)]
+    def queued(self, *, within: str | None = None, outside: str | None = None) -> list[int]:
+        """Return the messages that wait to be linked, oldest first; all, or by their account."""
+        accounts = {"=": within, "!=": outside}
+        tests = {_PLACED.format(sign): name for sign, name in accounts.items() if name is not None}
+        query = (
+            "SELECT id FROM unlinked CROSS JOIN messages ON id = message"
+            f" WHERE {' AND '.join(tests) or 1} ORDER BY moment"
+        )
+        return [message for (message,) in self._db.execute(query, list(tests.values()))]
 
     def parents(
         self, messages: Iterable[int]
@@ -89,7 +105,7 @@ class Links:
                     yield ticket[0], message, parent, reply
 
     def save(self, links: Iterable[Link]) -> None:
-        execute = self._db.execute
+        execute = self._db.conn.execute
         with transaction(self._db):
             for link in links:
                 if not execute("DELETE FROM unlinked WHERE ticket = ?", [link.ticket]).rowcount:
@@ -99,7 +115,9 @@ class Links:
                     " WHERE id = ?",
                     [link.parent, link.reply],
                 )
-                if link.pair:
+                is_copy = link.pair and link.pair[2]
+                is_barred = is_copy and execute(_QUOTES_THE_FORGOTTEN, [link.reply]).fetchone()
+                if link.pair and not is_barred:
                     execute(
                         "INSERT INTO pairs (reply, post_id, quoted, recovered) VALUES (?, ?, ?, ?)"
                         " ON CONFLICT (reply) DO UPDATE SET post_id = excluded.post_id,"
@@ -113,9 +131,6 @@ class Links:
         query = "SELECT key, moment FROM thread_keys WHERE message = ? AND sought = ?"
         rows = self._db.execute(query, [message, sought])
         return [{"key": key, "moment": moment} for key, moment in rows]
-
-    def _queue_seekers(self, message: int) -> None:
-        self._db.conn.executemany(_QUEUE_SEEKERS, self._keys(message, sought=False))
 
     def _near(self, message: int) -> set[int]:
         keys = self._keys(message, sought=True)

@@ -1,10 +1,13 @@
 """Readings and summaries in the form in which they are stored."""
 
 import json
+import sqlite3
 import zlib
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from datetime import datetime
+from itertools import repeat
+from operator import attrgetter
 from typing import Any, Self
 
 from iqe.core.mail.message import (
@@ -17,8 +20,35 @@ from iqe.core.mail.message import (
     Sentence,
     Zone,
 )
-from iqe.core.mail.threads import moment, offered_keys, sought_keys
 from iqe.core.summary import Summary, SummarySentence
+
+# A summary is too short to compress on its own. Stored ones need these bytes: never change them.
+_SUMMARY_PRIMER = (
+    b" which would there about should could have been will from with this that and for not the "
+    b'[{"text":"I think that it is ","rank":1,"score":0.2,"terms":{"quotability":0.0,"content":0.0,'
+    b'"salience":0.0,"position":-0.0,"coverage":0.0,"redundancy":-0.0,"aside":0.0,"set":0.0},'
+    b'"forwarded":false},{"text":"The '
+)
+_ZONES = {zone.value: zone for zone in Zone}
+_sentence_row = attrgetter(*Sentence.__slots__)
+_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+
+
+class DamagedRecordError(sqlite3.DatabaseError):
+    """Damage inside a value, which SQLite does not see but the value's checksum does."""
+
+    sqlite_errorcode = sqlite3.SQLITE_CORRUPT
+
+
+@dataclass(frozen=True, slots=True)
+class PackedSummary:
+    model: str
+    reason: str | None
+    sentences: bytes
+
+    @classmethod
+    def of(cls, summary: Summary) -> Self:
+        return cls(summary.model, summary.reason, pack_summary(summary))
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,95 +56,104 @@ class Record:
     """A message ready to be written, so that a transaction holds no other work."""
 
     identity: str
-    message: Message
+    message_id: str
+    sender: str
     moment: int
     offered: set[int]
     sought: set[int]
-    kept: bytes
     reading: bytes
-    summary: Summary
+    summary: PackedSummary
     reader: int = READER_VERSION
 
     @classmethod
     def of(cls, reading: Reading, kept: bytes, summary: Summary) -> Self:
+        from iqe.core.mail import threads  # Slow to import, and only writing needs it.
+
         return cls(
             reading.identity,
-            reading.message,
-            moment(reading),
-            offered_keys(reading),
-            sought_keys(reading),
-            zlib.compress(kept),
-            pack_reading(reading),
-            summary,
+            reading.message.message_id,
+            reading.message.sender,
+            threads.moment(reading),
+            threads.offered_keys(reading),
+            threads.sought_keys(reading),
+            pack_reading(reading, kept),
+            PackedSummary.of(summary),
         )
 
 
-def unpack_kept(blob: bytes) -> bytes:
-    return zlib.decompress(blob)
-
-
-def pack_reading(reading: Reading) -> bytes:
+def pack_reading(reading: Reading, kept: bytes) -> bytes:
+    """Return a line of JSON and the kept message in one stream, so that their text is held once."""
     message = reading.message
-    return _pack(
-        {
-            "identity": reading.identity,
-            "message": asdict(message) | {"date": message.date and message.date.isoformat()},
-            "lines": [(line.text, line.zone, line.depth) for line in reading.lines],
-            "sentences": _sentence_rows(reading.sentences),
-            "forwarded": _sentence_rows(reading.forwarded),
-            "reason": reading.reason,
-        }
-    )
+    fields = [
+        reading.identity,
+        message.message_id,
+        message.ancestors,
+        message.sender,
+        message.sender_name,
+        message.subject,
+        message.date and message.date.isoformat(),
+        message.kind,
+        reading.reason,
+        list(map(_sentence_row, reading.sentences)),
+        list(map(_sentence_row, reading.forwarded)),
+        list(zip(*reading.lines, strict=True)),
+    ]
+    return zlib.compress(b"%b\n%b" % (_json(fields).encode(errors="surrogatepass"), kept))
 
 
 def unpack_reading(blob: bytes) -> Reading:
-    fields = _unpack(blob)
-    headers = fields["message"]
-    headers["ancestors"] = tuple(headers["ancestors"])
-    headers["date"] = headers["date"] and datetime.fromisoformat(headers["date"])
-    headers["kind"] = Kind(headers["kind"])
+    fields = json.loads(_inflate(blob).partition(b"\n")[0])
+    identity, message_id, ancestors, sender, name, subject, date, kind, reason = fields[:9]
+    sentences, forwarded, columns = fields[9:]
+    texts, zones, depths = columns or ((), (), ())
+    date = date and datetime.fromisoformat(date)
+    rows = zip(texts, map(_ZONES.__getitem__, zones), depths, strict=True)
     return Reading(
-        fields["identity"],
-        Message(**headers),
-        tuple(Line(text, Zone(zone), depth) for text, zone, depth in fields["lines"]),
-        _sentences(fields["sentences"]),
-        _sentences(fields["forwarded"]),
-        fields["reason"] and Reason(fields["reason"]),
+        identity,
+        Message(message_id, tuple(ancestors), sender, name, subject, date, Kind(kind)),
+        tuple(map(tuple.__new__, repeat(Line), rows)),  # Twice as fast as calling Line.
+        _sentences(sentences),
+        _sentences(forwarded),
+        reason and Reason(reason),
     )
 
 
+def unpack_kept(blob: bytes) -> bytes:
+    return _inflate(blob).partition(b"\n")[2]
+
+
 def pack_sentences(sentences: Iterable[Sentence]) -> bytes:
-    return _pack(_sentence_rows(sentences))
+    return zlib.compress(_json(list(map(_sentence_row, sentences))).encode(errors="surrogatepass"))
 
 
 def unpack_sentences(blob: bytes) -> tuple[Sentence, ...]:
-    return _sentences(_unpack(blob))
+    return _sentences(json.loads(_inflate(blob)))
 
 
-def pack_summary(summary: Summary) -> str:
-    return _json(summary.to_json()["sentences"])
+def pack_summary(summary: Summary) -> bytes:
+    if not summary.sentences:
+        return b""
+    packer = zlib.compressobj(zdict=_SUMMARY_PRIMER)
+    text = _json(summary.to_json()["sentences"])
+    return packer.compress(text.encode(errors="surrogatepass")) + packer.flush()
 
 
-def unpack_summary(message_id: str, sentences: str, reason: str | None, model: str) -> Summary:
-    chosen = tuple(SummarySentence(**fields) for fields in json.loads(sentences))
+def unpack_summary(message_id: str, sentences: bytes, reason: str | None, model: str) -> Summary:
+    rows = json.loads(_inflate(sentences, _SUMMARY_PRIMER)) if sentences else []
+    chosen = tuple(SummarySentence(**fields) for fields in rows)
     return Summary(message_id, chosen, Reason(reason) if reason else None, model)
 
 
-def _sentence_rows(sentences: Iterable[Sentence]) -> list[list[Any]]:
-    return [[getattr(sentence, name) for name in Sentence.__slots__] for sentence in sentences]
-
-
 def _sentences(rows: Iterable[list[Any]]) -> tuple[Sentence, ...]:
-    return tuple(Sentence(*row) for row in rows)
+    return tuple([Sentence(*row) for row in rows])
 
 
-def _json(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
-
-
-def _pack(value: object) -> bytes:
-    return zlib.compress(_json(value).encode())
-
-
-def _unpack(blob: bytes) -> Any:
-    return json.loads(zlib.decompress(blob))
+def _inflate(blob: bytes, primer: bytes = b"") -> bytes:
+    unpacker = zlib.decompressobj(zdict=primer)
+    try:
+        data = unpacker.decompress(blob)
+    except (zlib.error, TypeError):
+        data = b""
+    if not unpacker.eof:
+        raise DamagedRecordError("a stored message fails its checksum")
+    return data

@@ -11,6 +11,7 @@ from iqe.core.mail.message import Pair, Reading
 from iqe.core.summary import Summary
 from iqe.daemon.store.accounts import Accounts
 from iqe.daemon.store.conversations import Conversations
+from iqe.daemon.store.erasure import Erasure
 from iqe.daemon.store.labels import Labels
 from iqe.daemon.store.links import Links
 from iqe.daemon.store.mail import STALE, Mail
@@ -28,11 +29,13 @@ _PAIRS = f"""
     SELECT post_id, quoted, recovered, post_text.reading, reply_text.reading, EXISTS (
         SELECT 1 FROM places JOIN folders ON folders.id = folder WHERE message = reply AND sent
     )
-    FROM pairs CROSS JOIN messages ON messages.id = reply
-    JOIN texts AS reply_text ON reply_text.message = reply
+    FROM {{tables}} ON messages.id = reply
+    CROSS JOIN texts AS reply_text ON reply_text.message = reply
     LEFT JOIN texts AS post_text ON post_text.message = parent
-    WHERE {_LINKED} ORDER BY pairs.id
+    WHERE {_LINKED} ORDER BY {{order}}
 """
+_PAIRS_AS_STORED = _PAIRS.format(tables="pairs CROSS JOIN messages", order="pairs.id")
+_NEWEST_PAIRS = _PAIRS.format(tables="messages CROSS JOIN pairs", order="moment DESC")
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +55,7 @@ class Store:
         self.labels = Labels(db, self.conversations)
         self.links = Links(db)
         self.mail = Mail(db, self.links)
+        self.erasure = Erasure(db, self.mail)
 
     def summary_of(self, identity: str) -> Summary | None:
         row = self._db.execute(f"{_SUMMARIES} WHERE identity = ?", [identity]).fetchone()
@@ -67,10 +71,11 @@ class Store:
         query = "SELECT reading FROM messages JOIN texts ON message = id ORDER BY moment DESC"
         return (unpack_reading(blob) for (blob,) in self._db.execute(f"{query} LIMIT ?", [limit]))
 
-    def pairs(self) -> Iterator[Pair]:
-        """Yield the pairs in the order in which they were first stored."""
+    def pairs(self, newest_first: bool = False) -> Iterator[Pair]:
+        """Yield the pairs in the order in which they were first stored, or by the reply's date."""
         own_addresses = self.accounts.own_addresses()
-        for post_id, quoted, copy, post_blob, reply_blob, sent in self._db.execute(_PAIRS):
+        rows = self._db.execute(_NEWEST_PAIRS if newest_first else _PAIRS_AS_STORED)
+        for post_id, quoted, copy, post_blob, reply_blob, sent in rows:
             reply = unpack_reading(reply_blob)
             post = reply if copy else unpack_reading(post_blob)
             yield Pair(
@@ -86,17 +91,21 @@ class Store:
             )
 
     def counts(self) -> Counts:
-        reasons = dict(self._db.execute("SELECT reason, count(*) FROM messages GROUP BY reason"))
+        query = "SELECT reason, sum(count) FROM message_totals WHERE count GROUP BY reason"
+        reasons = dict(self._db.execute(query))
         messages = sum(reasons.values())
-        summaries = reasons.pop(None, 0)
+        summaries = reasons.pop("", 0)
         pairs, quotes = self._db.execute(
-            f"SELECT count(*), total(json_array_length(quoted)) FROM pairs WHERE {_LINKED}"
+            "SELECT pairs - queued, quotes - queued_quotes FROM pair_totals, ("
+            " SELECT count(*) AS queued, total(json_array_length(quoted)) AS queued_quotes"
+            " FROM unlinked CROSS JOIN pairs ON reply = message)"
         ).fetchone()
         return Counts(messages, summaries, pairs, int(quotes), reasons)
 
     def count_stale(self, model: str) -> int:
         """Count the messages that wait to be read again, summarized by the model, or linked."""
         query = (
-            f"SELECT count(*) FROM messages WHERE {STALE} OR id IN (SELECT message FROM unlinked)"
+            f"SELECT (SELECT total(count) FROM message_totals WHERE {STALE}) + count(*)"
+            f" FROM unlinked CROSS JOIN messages ON id = message WHERE NOT {STALE}"
         )
         return int(self._db.execute(query, {"model": model}).fetchone()[0])

@@ -3,12 +3,15 @@ from dataclasses import dataclass
 
 import pytest
 
+from iqe.core.mail.message import Message, Reading
 from iqe.core.models.baselines import Lead
 from iqe.daemon import jobs, pipeline
 from iqe.daemon.demo import SAMPLE
 from iqe.daemon.locks import is_held, lock
 from iqe.daemon.pipeline import refresh, refresh_in_background
+from iqe.daemon.sources.source import FIRST_TURN
 from iqe.daemon.store.mail import Mail
+from iqe.daemon.store.records import pack_reading, unpack_kept
 from iqe.daemon.workers import BATCH_ITEMS
 from support.mailboxes import json_lines, mail, sql, stored_names, stored_pairs, write_mbox
 
@@ -54,8 +57,10 @@ def test_mail_of_an_older_reader_is_read_again_with_its_pairs(cli, home):
     pairs = stored_pairs(home)
     summaries = sql(home, "SELECT * FROM summaries")
     sql(home, "UPDATE messages SET reader = 0, identity = 'old' || id")
-    sql(home, "UPDATE texts SET reading = x''")
-    sql(home, "UPDATE summaries SET sentences = '[]'")
+    for row, blob in sql(home, "SELECT message, reading FROM texts"):
+        misread = pack_reading(Reading("old", Message()), unpack_kept(blob))
+        sql(home, f"UPDATE texts SET reading = x'{misread.hex()}' WHERE message = {row}")
+    sql(home, "UPDATE summaries SET sentences = x''")
     sql(home, "UPDATE pairs SET quoted = '[99]'")
     assert stale(cli) == len(summaries)
 
@@ -132,7 +137,7 @@ def test_an_interrupted_import_resumes_where_it_stopped(cli, home, many):
         after_each_write(patch, "add", interrupt)
         assert "Nothing is lost" in cli("import", many, status=130).stderr
 
-    assert f"{MANY - BATCH_ITEMS} fetched" in cli("import", many).stdout
+    assert f"{MANY - FIRST_TURN} fetched" in cli("import", many).stdout
     assert len(stored_pairs(home)) == MANY - 1
 
 

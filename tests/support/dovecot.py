@@ -31,6 +31,7 @@ ssl = yes
 ssl_cert = <{root}/server.pem
 ssl_key = <{root}/server.pem
 disable_plaintext_auth = no
+auth_mechanisms = plain xoauth2
 auth_failure_delay = 0
 default_internal_user = {owner}
 default_internal_group = {group}
@@ -129,6 +130,19 @@ class Dovecot:
                 client.create_folder(folder)
             for raw in messages:
                 client.append(folder, raw, flags)
+
+    def delete(self, *uids, folder="INBOX"):
+        with self.client() as client:
+            client.select_folder(folder)
+            client.delete_messages(uids)
+            client.expunge()
+
+    def move(self, *uids, to, folder="INBOX"):
+        with self.client() as client:
+            if not client.folder_exists(to):
+                client.create_folder(to)
+            client.select_folder(folder)
+            client.move(uids, to)
 
     def deliver(self, messages):
         """Put many messages into the inbox quickly, as Maildir files."""

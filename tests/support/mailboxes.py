@@ -1,13 +1,17 @@
 """Invented threads and mailboxes."""
 
 import json
+import re
 import sqlite3
 import textwrap
-from contextlib import closing
+import zlib
+from contextlib import closing, suppress
 from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime
+from pathlib import Path
 
-from iqe.daemon.store import open_store
+from iqe.core.mail.reader import read_message
+from iqe.daemon.store import open_store, records
 from support.letters import about, letter
 
 START = datetime(2025, 3, 3, 9, tzinfo=UTC)
@@ -75,6 +79,27 @@ def stored_names(home):
 def stored_pairs(home):
     with open_store(home) as store:
         return list(store.pairs())
+
+
+def label(home, raw, sentence):
+    with open_store(home) as store:
+        store.labels.save(read_message(raw).identity, [sentence], True)
+
+
+def labels(home):
+    return {text: bool(value) for _, text, value in sql(home, "SELECT * FROM labels")}
+
+
+def stored_text(home):
+    """Return all that can be read out of the home's files, compressed or not, live or dead."""
+    found = []
+    for path in filter(Path.is_file, home.path.rglob("*")):
+        found.append(data := path.read_bytes())
+        for start in re.finditer(rb"\x78[\x9c\xbb\x5e\x01]", data):
+            with suppress(zlib.error):
+                unpacker = zlib.decompressobj(zdict=records._SUMMARY_PRIMER)
+                found.append(unpacker.decompress(data[start.start() :][:8192]))
+    return b"".join(found)
 
 
 def sql(home, statement):

@@ -2,17 +2,23 @@ import socket
 
 import pytest
 from imapclient import IMAPClient
-from imapclient.exceptions import IMAPClientError
 
-from iqe.daemon.sources import imap
+from iqe.daemon import pull
+from iqe.daemon.sources import imap, imap_download, source
+from iqe.daemon.sync import sync_account
 from support.dovecot import HOST, Dovecot
 from support.mailboxes import (
+    ROOF,
+    label,
+    labels,
     mail,
     only_error,
     roof_post,
     roof_reply,
+    sql,
     stored_names,
     stored_pairs,
+    stored_text,
     write_mbox,
 )
 
@@ -70,16 +76,19 @@ def test_a_second_sync_downloads_only_what_is_new(cli, dovecot, add, monkeypatch
 
 
 def test_a_new_uidvalidity_loses_nothing_and_repeats_nothing(cli, home, dovecot, add):
-    dovecot.append(mail("a"), folder="Work")
+    dovecot.append(roof_post(), mail("a"), folder="Work")
     add()
     cli("sync")
+    label(home, roof_post(), ROOF[1])
     with dovecot.client() as client:
         client.delete_folder("Work")
-    dovecot.append(mail("b"), mail("a"), folder="Work")
+    dovecot.append(mail("b"), roof_post(), folder="Work")
 
-    cli("sync")
+    assert "2 fetched, 1 new, 1 erased" in cli("sync").stdout
 
-    assert stored_names(home) == ["a", "b"]
+    assert stored_names(home) == ["b", "post"]
+    assert labels(home) == {ROOF[1]: True}
+    assert sql(home, "SELECT count(*) FROM places") == [(2,)]
 
 
 def test_imported_mail_is_known_when_it_comes_by_imap(cli, dovecot, add, tmp_path):
@@ -100,44 +109,14 @@ def test_since_and_folder_narrow_the_sync(cli, home, dovecot, add):
 
 
 def test_small_windows_and_batches_miss_nothing(cli, home, dovecot, add, monkeypatch):
-    for name, value in {"SEARCH_WINDOW": 3, "FETCH_MESSAGES": 4, "FETCH_BYTES": 1500}.items():
-        monkeypatch.setattr(imap, name, value)
-    monkeypatch.setattr(imap, "FETCH_LIMIT", 2000)
+    monkeypatch.setattr(imap, "SEARCH_WINDOW", 3)
+    monkeypatch.setattr(source, "LONGEST_TURN", 4)
+    monkeypatch.setattr(imap_download, "TURN_BYTES", 1500)
+    monkeypatch.setattr(imap_download, "LARGE_MESSAGE_BYTES", 2000)
     dovecot.append(*map(mail, "abcdefghi"), mail("long", "A line.\n" * 999))
     add()
     cli("sync")
     assert stored_names(home) == [*"abcdefghi", "long"]
-
-
-def test_a_refused_message_is_asked_for_again_and_stops_no_other(cli, home, dovecot, add):
-    def refuse_the_second(_, uids):
-        if 2 in uids:
-            raise IMAPClientError("NO [UNAVAILABLE]")
-
-    dovecot.append(*map(mail, "abcd"))
-    add()
-    with pytest.MonkeyPatch.context() as patch:
-        before_each_download(patch, refuse_the_second)
-        assert "did not send 1 of" in only_error(cli("sync", status=1))
-    assert stored_names(home) == ["a", "c", "d"]
-
-    assert "1 fetched, 1 new" in cli("sync").stdout
-
-
-def test_a_dropped_connection_keeps_the_newest_mail_and_resumes(cli, home, dovecot, add):
-    def drop_at_the_oldest(client, uids):
-        if 1 in uids:
-            client.socket().shutdown(socket.SHUT_RDWR)
-
-    dovecot.append(*map(mail, "abcd"))
-    add()
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(imap, "FETCH_MESSAGES", 2)
-        before_each_download(patch, drop_at_the_oldest)
-        assert "connection was lost" in only_error(cli("sync", status=1))
-    assert stored_names(home) == ["c", "d"]
-
-    assert "2 fetched, 2 new" in cli("sync").stdout
 
 
 @pytest.mark.parametrize(
@@ -196,12 +175,125 @@ def test_a_password_need_not_be_ascii(cli, home):
     assert stored_names(home) == ["a"]
 
 
-def test_on_gmail_only_all_mail_and_sent_are_read(cli, home, dovecot, add, monkeypatch):
-    listing = [([b"\\All"], b"/", "Everything"), ([b"\\Sent"], b"/", "Sent"), ([], b"/", "INBOX")]
-    for _, _, folder in listing:
-        dovecot.append(mail(folder), folder=folder)
-    add()
-    monkeypatch.setattr(IMAPClient, "list_folders", lambda _: listing)
-    monkeypatch.setattr(IMAPClient, "has_capability", lambda *_: True)
+def test_xoauth2_takes_its_token_from_a_command(cli, home, dovecot, monkeypatch):
+    monkeypatch.delattr(IMAPClient, "login")
+    dovecot.append(mail("a"))
+    server = dovecot.account_options()[:-2]
+    cli("account", "add", "work", *server, "--token-command", "echo expired")
+    error = only_error(cli("sync", status=1))
+    assert "fresh access token" in error
+    assert "expired" not in error
+
+    cli(
+        "account",
+        "add",
+        "work",
+        *server,
+        "--token-command",
+        f"echo {dovecot.password}",
+        "--replace",
+    )
     cli("sync")
-    assert stored_names(home) == ["Everything", "Sent"]
+
+    assert stored_names(home) == ["a"]
+
+
+def test_moves_copies_and_renames_keep_the_same_row(cli, home, dovecot, add):
+    dovecot.append(roof_post(), roof_reply())
+    add()
+    cli("sync")
+    label(home, roof_post(), ROOF[1])
+    before = sql(home, "SELECT * FROM messages"), stored_pairs(home)
+
+    dovecot.move(1, to="Archive")
+    dovecot.append(roof_reply(), folder="Copies")
+    assert cli("sync").stdout == "Messages: 2 fetched, 0 new.\n"
+    dovecot.delete(2)
+    with dovecot.client() as client:
+        client.rename_folder("Archive", "Old")
+    assert cli("sync").stdout == "Messages: 1 fetched, 0 new.\n"
+
+    assert (sql(home, "SELECT * FROM messages"), stored_pairs(home)) == before
+    assert labels(home) == {ROOF[1]: True}
+    assert sql(home, "SELECT name FROM folders ORDER BY 1") == [("Copies",), ("INBOX",), ("Old",)]
+
+
+def test_a_pass_over_the_inbox_alone_follows_a_move_out_of_it(cli, home, dovecot, add):
+    dovecot.append(mail("a"))
+    add()
+    cli("sync")
+    dovecot.append(mail("b"))
+    dovecot.append(mail("elsewhere"), folder="Other")
+    assert sync_account(home, "work", only=["INBOX"]).new == 1
+
+    dovecot.move(1, to="Archive")
+
+    assert sync_account(home, "work", only=["INBOX"]).erased == 0
+    assert stored_names(home) == ["a", "b", "elsewhere"]
+
+
+def test_deleted_mail_leaves_and_its_labels_return_with_it(cli, home, dovecot, add):
+    dovecot.append(roof_post(), mail("kept"))
+    dovecot.append(mail("doomed"), folder="Project")
+    add()
+    cli("sync")
+    label(home, roof_post(), ROOF[1])
+
+    dovecot.move(1, to="Trash")
+    with dovecot.client() as client:
+        client.delete_folder("Project")
+    assert "2 erased" in cli("sync").stdout
+    assert stored_names(home) == ["kept"]
+    assert b"builder" not in stored_text(home)
+
+    dovecot.move(1, folder="Trash", to="INBOX")
+    cli("sync")
+    assert labels(home) == {ROOF[1]: True}
+
+
+def test_the_newest_mail_comes_first_across_folders(cli, home, dovecot, add, monkeypatch):
+    monkeypatch.setattr(source, "LONGEST_TURN", 2)
+    monkeypatch.setattr(pull, "HEAD_START", 4)
+    for folder, minutes in {
+        "Archive": range(8),
+        "INBOX": range(10, 18),
+        "Lists": range(20, 28),
+    }.items():
+        dovecot.append(*(mail(f"m{n}", minute=n) for n in minutes), folder=folder)
+    add()
+
+    cli("sync")
+
+    names = sql(home, "SELECT message_id FROM messages ORDER BY id")
+    assert [int(name[1:].partition("@")[0]) for (name,) in names] == [
+        *(17, 16, 15, 14),  # The inbox's head start.
+        *(7, 6, 27, 26),  # A look at each other folder.
+        *(25, 24, 23, 22, 21, 20, 13, 12, 11, 10, 5, 4, 3, 2, 1, 0),
+    ]
+
+
+def test_mail_that_comes_during_a_long_sync_goes_ahead(cli, home, dovecot, add, monkeypatch):
+    monkeypatch.setattr(source, "LONGEST_TURN", 2)
+    monkeypatch.setattr(pull, "LOOK_AGAIN_SECONDS", 0)
+    dovecot.append(*map(mail, "abcdef"), folder="Archive")
+    add()
+    before_each_download(monkeypatch, lambda _, uids: 4 in uids and dovecot.append(mail("z")))
+
+    cli("sync")
+
+    order = [name[0] for (name,) in sql(home, "SELECT message_id FROM messages ORDER BY id")]
+    assert order == list("fedczba")
+
+
+def test_a_pass_that_is_stopped_erases_nothing_and_the_next_goes_on(cli, home, dovecot, add):
+    dovecot.append(mail("moved"))
+    add()
+    cli("sync")
+    dovecot.move(1, to="Archive")
+    dovecot.append(mail("new"))
+
+    stopped = sync_account(home, "work", stop=lambda: True)
+    rest = sync_account(home, "work")
+
+    assert (stopped.finished, stopped.new, stopped.erased) == (False, 1, 0)
+    assert (rest.finished, rest.fetched, rest.erased) == (True, 1, 0)

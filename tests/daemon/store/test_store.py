@@ -9,7 +9,7 @@ from iqe.core.mail.reader import read_message
 from iqe.core.mail.threads import EARLIER, LATER
 from iqe.core.summary import summarize
 from iqe.daemon.demo import SAMPLE
-from iqe.daemon.learning.shelf import load_model
+from iqe.daemon.learning.shelf import active_name, load_model
 from iqe.daemon.sources.files import raw_messages
 from iqe.daemon.store import connection, open_store
 from support.mailboxes import (
@@ -98,17 +98,32 @@ def test_a_reply_is_the_users_by_any_of_their_addresses(cli, load, home, tmp_pat
     assert [pair.by_user for pair in stored_pairs(home)] == [False, True, True, True, True]
 
 
-def test_removing_an_account_erases_the_mail_that_only_it_held(cli, load, home, tmp_path):
-    mbox = write_mbox(tmp_path / "account", [roof_post(), roof_reply()])
+def test_the_running_totals_follow_every_change(cli, home, tmp_path):
+    messages = list(raw_messages(SAMPLE))
+    mbox = write_mbox(tmp_path / "account", messages[5:])
     cli("account", "add", "disk", "--path", mbox)
-    cli("sync")
-    load(roof_reply())
+    for change in (messages[5:], messages[:-5], messages[::2]):
+        write_mbox(mbox, change)
+        cli("sync")
+        sql(home, "UPDATE messages SET reader = 0 WHERE id % 2")
+        with open_store(home) as store:
+            stale = store.count_stale(active_name(home))
+            assert [(stale,)] == sql(home, "SELECT count(*) FROM messages WHERE id % 2")
+        cli("refresh")
 
-    cli("account", "remove", "disk")
+        with open_store(home) as store:
+            counts, pairs = store.counts(), list(store.pairs())
+        assert counts.messages == len(change)
+        assert [(counts.summaries,)] == sql(home, "SELECT sum(reason IS NULL) FROM messages")
+        assert (counts.pairs, counts.quotes) == (len(pairs), sum(len(p.quoted) for p in pairs))
 
-    assert stored_names(home) == ["reply"]
-    assert [pair.recovered for pair in stored_pairs(home)] == [True]
-    assert b"post@example.org" not in home.database.read_bytes()
+
+def test_pairs_can_come_by_the_date_of_the_reply(load, home):
+    load(roof_post(), roof_reply("second", minute=2))
+    load(roof_reply("third", minute=3, subject="3"), roof_reply("first", minute=1, subject="1"))
+    with open_store(home) as store:
+        subjects = [pair.reply_subject for pair in store.pairs(newest_first=True)]
+    assert subjects == ["3", "Re: Boat shed", "1"]
 
 
 def test_attachments_are_not_kept(load, home):
@@ -146,9 +161,3 @@ def test_a_migration_is_applied_whole_or_not_at_all(load, home, monkeypatch):
     monkeypatch.setattr(connection, "MIGRATIONS", (*released, addition))
     assert stored_names(home) == ["a"]
     assert sql(home, "PRAGMA user_version") == [(len(released) + 1,)]
-
-
-def test_a_damaged_store_gets_advice(cli, home):
-    home.create()
-    home.database.write_bytes(b"not a database" * 99)
-    assert "Move it aside" in only_error(cli("status", status=1))

@@ -16,9 +16,11 @@ SAMPLE = files("iqe.daemon") / "sample.mbox"
 
 NEXT_STEPS = """\
 Now your own mail:
+  iqe-daemon setup    # finds your accounts, and shows the summaries in Thunderbird
+Or, for the terminal alone:
   iqe-daemon account add work --host imap.example.org --user you@example.org
   iqe-daemon sync
-  iqe-daemon setup    # shows the summaries in Thunderbird"""
+  iqe-daemon digest yesterday"""
 
 
 def run_demo() -> Iterator[str]:

@@ -16,8 +16,12 @@ class Home:
     @classmethod
     def locate(cls, chosen: Path | None = None) -> "Home":
         """Return the chosen home, else $IQE_HOME, else the platform's user data folder."""
-        path = chosen or os.environ.get("IQE_HOME") or user_data_path("iqe-daemon", False)
-        return cls(Path(path).expanduser().absolute())
+        path = chosen or os.environ.get("IQE_HOME")
+        return cls(Path(path).expanduser().absolute()) if path else cls.usual()
+
+    @classmethod
+    def usual(cls) -> "Home":
+        return cls(user_data_path("iqe-daemon", False))
 
     @property
     def database(self) -> Path:
@@ -26,6 +30,17 @@ class Home:
     @property
     def models(self) -> Path:
         return self.path / "models"
+
+    @property
+    def settings(self) -> Path:
+        return self.path / "settings.toml"
+
+    @property
+    def log(self) -> Path:
+        return self.path / "daemon.log"
+
+    def is_open_to_others(self) -> bool:
+        return os.name == "posix" and bool(self.path.stat().st_mode & 0o077)
 
     def create(self) -> None:
         """Make the folder, closed to other users."""

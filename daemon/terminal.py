@@ -18,6 +18,10 @@ def printable(text: str) -> str:
     return _UNSAFE.sub("\ufffd", text)
 
 
+def say(text: str) -> None:
+    print(printable(text), flush=True)
+
+
 def notify(text: str) -> None:
     print(printable(text), file=sys.stderr)
 

@@ -34,7 +34,7 @@ def summary_text(summary: Summary, reading: Reading | None = None) -> str:
     lines = _heading(reading.message) if reading else []
     for sentence in summary.sentences:
         lines.append(
-            _item("•", f"[forwarded] {sentence.text}" if sentence.forwarded else sentence.text)
+            item("•", f"[forwarded] {sentence.text}" if sentence.forwarded else sentence.text)
         )
     if summary.reason:
         lines.append(style(f"  No summary: {summary.reason}.", dim=True))
@@ -62,7 +62,7 @@ def reading_text(reading: Reading) -> str:
         lines.append(style(f"{label:>11} │ {text}".rstrip(), fg=colour))
     found = f"none ({reading.reason})" if reading.reason else len(reading.sentences)
     lines.append(style(f"\nKind: {reading.message.kind}. Sentences: {found}.", bold=True))
-    lines += (_item(f"{number:>2}.", s.text) for number, s in enumerate(reading.sentences, 1))
+    lines += (item(f"{number:>2}.", s.text) for number, s in enumerate(reading.sentences, 1))
     return "\n".join(lines) + "\n"
 
 
@@ -71,7 +71,7 @@ def pair_text(pair: Pair) -> str:
     lines = [style(printable(pair.post_subject), bold=True)]
     for index, sentence in enumerate(pair.post):
         quoted = index in pair.quoted
-        text = _item("quoted" if quoted else " " * 6, sentence.text)
+        text = item("quoted" if quoted else " " * 6, sentence.text)
         lines.append(style(text, fg="green") if quoted else style(text, dim=True))
     return "\n".join(lines) + "\n"
 
@@ -80,15 +80,21 @@ def status_text(status: dict[str, Any]) -> str:
     reasons = ", ".join(f"{count:,} {reason}" for reason, count in status["reasons"].items())
     rows = {
         "Home": status["home"],
+        "Daemon": "running" if status["daemon"] else "not running",
         "Accounts": ", ".join(status["accounts"]) or "none",
-        "Model": status["model"],
+        "Model": status["model"] + (" (training is under way)" if status["training"] else ""),
         "Messages": f"{status['messages']:,}",
         "Summaries": f"{status['summaries']:,}" + (f" (without: {reasons})" if reasons else ""),
         "Pairs": f"{status['pairs']:,}",
         "Quotes": f"{status['quotes']:,}",
         "Stale": f"{status['stale']:,}" + (" (`refresh` renews them)" if status["stale"] else ""),
     }
-    return "\n".join(f"{label:<10} {printable(value)}" for label, value in rows.items())
+    lines = [f"{label:<10} {printable(value)}" for label, value in rows.items()]
+    for label, colour in (("Problem", "red"), ("Notice", "yellow")):
+        for remark in status[f"{label.lower()}s"]:
+            text = printable(f"{remark['subject']}: {remark['text']}")
+            lines.append(f"{style(f'{label:<10}', fg=colour)} {text}")
+    return "\n".join(lines)
 
 
 def _heading(message: Message) -> list[str]:
@@ -100,7 +106,7 @@ def _heading(message: Message) -> list[str]:
     ]
 
 
-def _item(marker: str, text: str) -> str:
+def item(marker: str, text: str) -> str:
     """Wrap between words only, so that a link stays whole."""
     return textwrap.fill(
         printable(text),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -66,13 +66,24 @@ def _one_line_errors() -> Iterator[None]:
     except OSError as error:
         notify(f"Error: {error}. Check the path, its permissions and the free space.")
         sys.exit(1)
-    except KeyboardInterrupt:
+    except (KeyboardInterrupt, click.Abort):
         notify("Interrupted. Nothing is lost: run the command again to go on.")
         sys.exit(INTERRUPTED)
 
 
 def current_home() -> Home:
     return Home.locate(click.get_current_context().meta.get("home"))
+
+
+def complete_accounts(context: click.Context, _parameter: click.Parameter, begun: str) -> list[str]:
+    """For `shell_complete`. It creates no home, and an error would land in the user's prompt."""
+    from iqe.daemon.store import open_store
+
+    home = Home.locate(context.meta.get("home"))
+    if home.database.exists():
+        with suppress(IqeError), open_store(home) as store:
+            return [found.name for found in store.accounts.all() if found.name.startswith(begun)]
+    return []
 
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, one object a line.")

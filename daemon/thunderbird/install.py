@@ -10,6 +10,7 @@ from iqe.daemon.home import Home
 from iqe.daemon.thunderbird.xpi import build_xpi, extension_id
 
 HOST = "iqe_daemon"
+XPI = "iqe-daemon.xpi"
 # -P keeps Thunderbird's working folder off the import path.
 BRIDGE_ARGUMENTS = "-P -m iqe.daemon.thunderbird.bridge"
 LINUX_FOLDERS = (".mozilla/native-messaging-hosts",)
@@ -30,14 +31,15 @@ class InstallError(IqeError):
         )
 
 
-def install(home: Home) -> list[str]:
+def install(home: Home, xpi_folder: Path | None = None) -> list[str]:
     """Install the host for this user, build the .xpi, and return what to tell the user."""
-    folder = home.path / "thunderbird"
-    xpi = folder / "iqe-daemon.xpi"
+    folder = own_folder(home)
+    xpi = (xpi_folder or folder) / XPI
     try:
         home.create()
         folder.mkdir(exist_ok=True)
         manifest = _install_host(home, folder)
+        xpi.parent.mkdir(exist_ok=True)
         build_xpi(xpi)
     except OSError as error:
         raise InstallError(error) from error
@@ -52,6 +54,29 @@ def install(home: Home) -> list[str]:
     ]
 
 
+def own_folder(home: Home) -> Path:
+    return home.path / "thunderbird"
+
+
+def registered_launcher() -> Path | None:
+    """Return the program that Thunderbird would start as the bridge, for whichever home."""
+    try:
+        if sys.platform == "win32":
+            import winreg
+
+            manifest = Path(winreg.QueryValue(winreg.HKEY_CURRENT_USER, WINDOWS_KEY))
+        else:
+            manifest = _host_folders()[0] / f"{HOST}.json"
+        return Path(json.loads(manifest.read_bytes())["path"])
+    except (OSError, ValueError, LookupError, TypeError):
+        return None
+
+
+def _host_folders() -> list[Path]:
+    places = MACOS_FOLDERS if sys.platform == "darwin" else LINUX_FOLDERS
+    return [Path.home() / place for place in places]
+
+
 def _install_host(home: Home, folder: Path) -> Path:
     if sys.platform == "win32":
         import winreg
@@ -64,8 +89,7 @@ def _install_host(home: Home, folder: Path) -> Path:
     launcher = folder / "bridge"
     launcher.write_text(_shell_script(home), encoding="utf-8")
     launcher.chmod(0o700)
-    places = MACOS_FOLDERS if sys.platform == "darwin" else LINUX_FOLDERS
-    manifests = [_write_manifest(Path.home() / place, launcher) for place in places]
+    manifests = [_write_manifest(place, launcher) for place in _host_folders()]
     return manifests[0]
 
 

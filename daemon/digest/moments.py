@@ -1,0 +1,96 @@
+"""A moment in the past, as people type it."""
+
+import re
+import warnings
+from datetime import datetime, timedelta
+
+from dateutil import parser
+from dateutil.relativedelta import relativedelta
+
+from iqe.core.errors import IqeError
+
+LONGEST = 100
+
+_UNITS = {
+    "seconds": "s|secs?|seconds?",
+    "minutes": "mins?|minutes?",
+    "hours": "h|hrs?|hours?",
+    "days": "d|days?",
+    "weeks": "w|wks?|weeks?",
+    "months": "mos?|months?",
+    "years": "y|yrs?|years?",
+}
+_COUNTS = {"a": 1, "an": 1, "one": 1, "two": 2, "three": 3, "last": 1, "past": 1}
+_SPAN = re.compile(rf"(\d+(?:[.,]\d\d?)?|(?:{'|'.join(_COUNTS)})\b)[ .]?([a-z]+)[ .,]*(?:and )?")
+_DAYS_BACK = {"today": 0, "this morning": 0, "yesterday": 1}
+_CLOCK_WORDS = {"noon": "12:00", "midnight": "0:00"}
+
+
+def past_moment(typed: str, now: datetime) -> datetime:
+    """Return the moment, with its zone. `now` is local time without one."""
+    try:
+        if len(typed) > LONGEST:
+            raise ValueError
+        text = " ".join(typed.lower().split()).removeprefix("since ").removeprefix("the ")
+        moment = (_span_before(text, now) or _date(text, now)).astimezone()
+    except (ValueError, OverflowError, OSError, parser.UnknownTimezoneWarning):
+        raise IqeError(
+            f"Cannot read {typed[:LONGEST]!r} as a time. Write it like 90min, '3 days', yesterday,"
+            " monday, 14:30, '3 March' or '2025-03-03 14:30 +0100'."
+        ) from None
+    if moment > now.astimezone():
+        raise IqeError(f"{typed!r} lies in the future. Give an earlier time.")
+    return moment
+
+
+def _span_before(text: str, now: datetime) -> datetime | None:
+    text = re.sub(r"^(-|(last|past) (?=\d))|[ .]ago$", "", text)
+    if not text or _SPAN.sub("", text):
+        return None
+    moment = now
+    for count, word in _SPAN.findall(text):
+        if word == "m" and "h" not in text:
+            raise IqeError(f"{count}m could be minutes or months. Write {count}min or {count}mo.")
+        word = "min" if word == "m" else word
+        unit = next((unit for unit, forms in _UNITS.items() if re.fullmatch(forms, word)), None)
+        if unit is None:
+            return None
+        span = {unit: _COUNTS.get(count) or float(count.replace(",", "."))}
+        if unit in ("seconds", "minutes", "hours"):  # These go by the clock through summer time.
+            moment = (moment.astimezone() - timedelta(**span)).astimezone().replace(tzinfo=None)
+        else:
+            moment -= relativedelta(**span)
+    return moment
+
+
+def _date(text: str, now: datetime) -> datetime:
+    today = now.replace(hour=0, minute=0, second=0, microsecond=0)
+    for word, days in _DAYS_BACK.items():
+        text = text.replace(word, f"{today - timedelta(days):%Y-%m-%d}")
+    for word, clock in _CLOCK_WORDS.items():
+        text = text.replace(word, clock)
+    if re.fullmatch(r"(19|20)\d\d", text):
+        text += "-01-01"
+    elif re.fullmatch(r"\d{1,7}", text):
+        raise ValueError  # Days, hours or a date?
+    last = text.startswith("last ")
+    text = text.removeprefix("last ")
+
+    def read(default: datetime, *, dayfirst: bool = False) -> datetime:
+        with warnings.catch_warnings(action="error"):
+            return parser.parse(text.upper(), default=default, dayfirst=dayfirst)
+
+    # Whatever differs between two defaults was left out.
+    one, other = read(datetime(2004, 1, 1)), read(datetime(2008, 3, 3))
+    if not re.match(r"\d{4}", text) and one != read(datetime(2004, 1, 1), dayfirst=True):
+        raise IqeError(f"In {text!r} the day could come first or the month. Write YYYY-MM-DD.")
+    if one.year == other.year:
+        return one
+    if one.month == other.month:
+        step, moment = relativedelta(years=1), read(today.replace(month=1, day=1))
+    elif one.day == other.day:
+        step, moment = relativedelta(months=1), read(today)
+    else:
+        step, moment = relativedelta(days=7 if one.weekday() == other.weekday() else 1), read(today)
+    too_late = moment.astimezone() > now.astimezone() or (last and moment.date() == today.date())
+    return moment - step if too_late else moment

@@ -1,0 +1,1 @@
+"""The daemon: it follows the accounts, starts training, and says how it fares."""

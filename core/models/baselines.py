@@ -2,10 +2,13 @@
 
 import math
 import random
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
+from numpy.typing import NDArray
 
 from iqe.core.models.ranker import Pick, Post, Ranker
 from iqe.core.models.vocabulary import count_words, is_word, tokenize
@@ -13,6 +16,14 @@ from iqe.core.models.vocabulary import count_words, is_word, tokenize
 DAMPING = 0.85
 FULL_SENTENCE_WORDS = 6
 SPREAD = 4
+# Most of these compare every two sentences. Those past this many rank last.
+MOST_SENTENCES = 300
+LEXRANK_THRESHOLD = 0.1
+KLSUM_SMOOTHING = 0.1
+PACSUM_BACKWARD = 0.3
+
+Matrix = NDArray[np.floating]
+Idf = Callable[[str], float]
 
 
 @dataclass(frozen=True)
@@ -24,7 +35,9 @@ class Baseline:
     score: Callable[[list[str]], Sequence[float]]
 
     def rank(self, post: Post) -> list[Pick]:
-        scores = self.score([s.text for s in post.sentences]) if post.sentences else []
+        texts = [sentence.text for sentence in post.sentences[:MOST_SENTENCES]]
+        scores = list(self.score(texts)) if texts else []
+        scores += [min(scores, default=0)] * (len(post.sentences) - len(texts))
         order = sorted(range(len(scores)), key=lambda i: -scores[i])
         return [Pick(i, {self.term: float(scores[i])}) for i in order]
 
@@ -54,15 +67,95 @@ def _spread(texts: list[str]) -> list[float]:
     return [float(i in chosen) for i in range(len(texts))]
 
 
-def _textrank(texts: list[str]) -> list[float]:
+def pagerank(edges: Matrix) -> list[float]:
+    """Of an undirected graph, without its loops. Sentences with no edge keep the least rank."""
+    edges = edges * (1 - np.eye(len(edges)))
+    rest = np.full(len(edges), (1 - DAMPING) / len(edges))
+    return list(np.linalg.solve(np.eye(len(edges)) - DAMPING * edges / (edges.sum(0) + 1e-9), rest))
+
+
+def textrank(texts: list[str]) -> list[float]:
     """Mihalcea and Tarau, 2004: PageRank over the words that sentences share."""
-    bags = [set(filter(is_word, tokenize(text))) for text in texts]
+    bags = [set(_words(text)) for text in texts]
     sizes = np.array([math.log(len(bag) + 1) + 1e-9 for bag in bags])
-    edges = np.array([[len(a & b) for b in bags] for a in bags]) / (sizes + sizes[:, None])
-    np.fill_diagonal(edges, 0)
-    edges /= edges.sum(0) + 1e-9
-    rest = np.full(len(bags), (1 - DAMPING) / len(bags))
-    return list(np.linalg.solve(np.eye(len(bags)) - DAMPING * edges, rest))
+    return pagerank(np.array([[len(a & b) for b in bags] for a in bags]) / (sizes + sizes[:, None]))
+
+
+def lexrank(texts: list[str], idf: Idf | None) -> list[float]:
+    """Erkan and Radev, 2004: PageRank over the sentences whose tf-idf cosine passes a threshold."""
+    products = _tfidf_products(texts, idf)
+    norms = np.sqrt(products.diagonal()) + 1e-9
+    return pagerank(1.0 * (products / norms / norms[:, None] > LEXRANK_THRESHOLD))
+
+
+def pacsum(texts: list[str], idf: Idf | None, backward: float, threshold: float) -> list[float]:
+    """Zheng and Lapata, 2019, with tf-idf: degree centrality that tells earlier from later.
+
+    Likeness to an earlier sentence counts `backward`, and to a later one the rest of 1. The
+    weakest edges, up to a `threshold` share of their range, count nothing.
+    """
+    products = _tfidf_products(texts, idf)
+    edges = products[np.triu_indices(len(texts), 1)]
+    least = edges.min() + threshold * np.ptp(edges) if len(edges) else 0
+    later = np.triu(np.maximum(products - least, 0), 1)
+    return list(backward * later.sum(0) + (1 - backward) * later.sum(1))
+
+
+def klsum(texts: list[str]) -> list[float]:
+    """Haghighi and Vanderwende, 2009: add the sentence that brings the words nearest the text's."""
+    counts, _ = _count(texts)
+    target = counts.sum(0) / max(counts.sum(), 1)
+    owners, words = counts.nonzero()
+    sizes = counts.sum(1)
+    summary = np.full(len(target), KLSUM_SMOOTHING)
+    order = np.zeros(len(texts))
+    for rank in range(1, len(texts) + 1):
+        # KL(text || summary + sentence), less what is the same for every sentence.
+        gains = target[words] * np.log1p(counts[owners, words] / summary[words])
+        divergence = np.log(summary.sum() + sizes + 1e-9) - np.bincount(owners, gains, len(texts))
+        best = np.where(order == 0, np.where(sizes > 0, divergence, 1e9), np.inf).argmin()
+        order[best] = 1 / rank
+        summary += counts[best]
+    return list(order)
+
+
+def learn_idf(texts: Iterable[str]) -> Idf:
+    bags = [set(_words(text)) for text in texts]
+    counts = Counter(word for bag in bags for word in bag)
+    return lambda word: math.log((len(bags) + 1) / (counts[word] + 0.5))
+
+
+def with_idf(
+    idf: Idf | None, backward: float = PACSUM_BACKWARD, threshold: float = 0.0
+) -> list[Baseline]:
+    """Return the baselines that weigh words. With no idf, a post's sentences give their own."""
+    return [
+        Baseline("lexrank", "centrality", partial(lexrank, idf=idf)),
+        Baseline(
+            "pacsum", "centrality", partial(pacsum, idf=idf, backward=backward, threshold=threshold)
+        ),
+    ]
+
+
+def _words(text: str) -> list[str]:
+    return list(filter(is_word, tokenize(text)))
+
+
+def _count(texts: list[str]) -> tuple[Matrix, list[str]]:
+    sentences = [Counter(_words(text)) for text in texts]
+    columns: dict[str, int] = {}
+    cells = [[columns.setdefault(word, len(columns)) for word in bag] for bag in sentences]
+    counts = np.zeros((len(texts), len(columns)))
+    for row, places, bag in zip(counts, cells, sentences, strict=True):
+        row[places] = list(bag.values())
+    return counts, list(columns)
+
+
+def _tfidf_products(texts: list[str], idf: Idf | None) -> Matrix:
+    counts, words = _count(texts)
+    vectors = counts * list(map(idf or learn_idf(texts), words))
+    products: Matrix = vectors @ vectors.T
+    return products
 
 
 BASELINES: dict[str, Ranker] = {Lead.name: Lead()}
@@ -71,7 +164,9 @@ BASELINES |= {
     for baseline in (
         Baseline("longest", "length", _longest),
         Baseline("spread", "position", _spread),
-        Baseline("textrank", "centrality", _textrank),
+        Baseline("textrank", "centrality", textrank),
         Baseline("random", "chance", _random),
+        Baseline("klsum", "order", klsum),
+        *with_idf(None),
     )
 }

@@ -1,0 +1,1 @@
+"""The two papers: their training, their measures and their tables."""

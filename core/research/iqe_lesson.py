@@ -1,0 +1,130 @@
+"""How the Implicit Quote Extractor is trained and chosen (the paper's sections 4.1 to 4.4)."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from iqe.core.evaluation.rouge import Limited
+from iqe.core.models.features import Integers
+from iqe.core.models.iqe import PublishedExtractor, Sentences
+from iqe.core.models.ranker import Pick
+from iqe.core.research.corpus import Corpus, Document
+from iqe.core.research.ground import Ground
+from iqe.core.research.rankers import Extracting
+from iqe.core.research.settings import IqeSettings
+from iqe.core.research.texts import Packed
+
+SUMMARY_SENTENCES = 3
+LIMITS = [Limited("f1", length, "words") for length in (20, 40, 60)]
+
+
+def has_words(sentences: Sequence[str], wanted: int) -> bool:
+    return sum(len(sentence.split()) for sentence in sentences) >= wanted
+
+
+def is_long_enough(pair: Document, settings: IqeSettings) -> bool:
+    return has_words(pair.sentences, settings.fewest_post_words) and has_words(
+        pair.reply, settings.fewest_reply_words
+    )
+
+
+def texts_of(corpora: Sequence[Corpus]) -> list[Sequence[str]]:
+    """Return each pair's post and then its reply, as `IqeLesson` expects them in its ground."""
+    return [text for c in corpora for pair in c.documents for text in (pair.sentences, pair.reply)]
+
+
+def validation_mark(documents: Sequence[Document], rankings: Sequence[Sequence[Pick]]) -> float:
+    """The mean of ROUGE-1, -2 and -L at all three lengths."""
+    scores = [
+        limit([d.sentences[pick.index] for pick in picks[:SUMMARY_SENTENCES]], d.references)
+        for d, picks in zip(documents, rankings, strict=True)
+        for limit in LIMITS
+    ]
+    return float(np.mean(scores))
+
+
+@dataclass
+class IqeLesson:
+    model: Extracting
+    ground: Ground
+    sizes: Sequence[int]  # The number of pairs in each training corpus.
+    choosers: Mapping[str, Sequence[Corpus]]
+
+    @property
+    def network(self) -> PublishedExtractor:
+        return self.model.network
+
+    def losses(self, epoch: int, random: np.random.Generator) -> Iterator[Tensor]:
+        settings, texts = self.model.settings, self.ground.texts
+        for pairs in self._batches(random):
+            posts = [texts.numbers[2 * pair] for pair in pairs]
+            replies = [texts.numbers[2 * p + 1][: settings.most_reply_sentences] for p in pairs]
+            packed = texts.pack(posts + replies)
+            vectors = self.network.encoder(packed.buckets)
+            post_part = np.s_[: len(pairs), : max(map(len, posts))]
+            reply_part = np.s_[len(pairs) :, : max(map(len, replies))]
+            overlap = torch.zeros_like(packed.mask[post_part]).repeat(2, 1)
+            if settings.overlap:
+                overlap = settings.overlap * self._overlap(packed)[:, post_part[1]]
+            count = int(random.integers(1, settings.most_picks + 1))  # L
+            yield self.network.loss(
+                Sentences(vectors[packed.places[post_part]], packed.mask[post_part]),
+                Sentences(vectors[packed.places[reply_part]], packed.mask[reply_part]),
+                overlap,
+                count if epoch > settings.predictor_epochs else None,
+            )
+
+    def validate(self, epoch: int) -> dict[str, float]:
+        """No epoch can be chosen before the extractor trains."""
+        if epoch <= self.model.settings.predictor_epochs:
+            return {}
+        corpora = {corpus.name: corpus for chooser in self.choosers.values() for corpus in chooser}
+        marks = {name: self._mark(corpus.documents) for name, corpus in corpora.items()}
+        return {
+            name: float(np.mean([marks[corpus.name] for corpus in chooser]))
+            for name, chooser in self.choosers.items()
+        }
+
+    def _mark(self, documents: Sequence[Document]) -> float:
+        return validation_mark(documents, self.model.rank_many([d.post for d in documents]))
+
+    def _batches(self, random: np.random.Generator) -> list[Integers]:
+        """A false reply is that of a batch's neighbour, so a batch is drawn where negatives are."""
+        settings = self.model.settings
+        pools = np.split(np.arange(sum(self.sizes)), np.cumsum(self.sizes)[:-1])
+        if settings.negatives == "anywhere":
+            pools = [np.concatenate(pools)]
+        batches = [
+            batch
+            for pool in pools
+            for batch in np.array_split(random.permutation(pool), len(pool) // settings.batch or 1)
+            if len(batch) > 1
+        ]
+        return [batches[i] for i in random.permutation(len(batches))]
+
+    def _overlap(self, packed: Packed) -> Tensor:
+        """Not in the paper: each sentence's cosine, by rare words, with its two candidates."""
+        buckets = [bucket.numpy() for bucket in packed.buckets]
+        rarity = self.ground.lexicon.vocabulary.rarity
+        size, most = len(packed.mask) // 2, packed.mask.shape[1]
+        real = packed.mask.numpy() > 0
+        slots = np.flatnonzero(real)[packed.places.numpy()[real].argsort()]
+        slots = slots.repeat(np.concatenate([[b.shape[1]] * len(b) for b in buckets]))
+        tokens = np.concatenate([bucket.ravel() for bucket in buckets])
+        in_post = slots < size * most
+        said = np.zeros((size, len(rarity)), np.float32)
+        said[slots[~in_post] // most - size, tokens[~in_post]] = 1
+        said[:, 0] = 0
+        said /= np.sqrt(1 + said @ rarity**2)[:, None]
+        cells = np.unique((slots * len(rarity) + tokens)[in_post & (tokens > 0)])
+        slots, tokens = np.divmod(cells, len(rarity))
+        weights = rarity[tokens] ** 2
+        norms = np.sqrt(1 + np.bincount(slots, weights, size * most))
+        sums = [
+            np.bincount(slots, weights * said[slots // most - shift, tokens], size * most) / norms
+            for shift in (0, 1)
+        ]
+        return torch.tensor(np.concatenate(sums), dtype=torch.float32).view(2 * size, most)

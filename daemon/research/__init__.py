@@ -1,0 +1,1 @@
+"""Experiments on files: corpora in, an output folder out."""

@@ -5,6 +5,7 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, fields
+from functools import lru_cache
 from pathlib import Path
 
 from iqe.core.errors import IqeError
@@ -39,6 +40,20 @@ def read_label(path: Path) -> Label:
         if label["format"] > FORMAT:
             raise ModelFileError(path, "needs a newer iqe-daemon")
         return Label(**{part.name: label[part.name] for part in fields(Label)})
+
+
+def check_whole(path: Path) -> None:
+    """Raise unless all of the file is sound. It is read again only once it has changed."""
+    with reading_model(path):
+        _check_members(path, path.stat().st_mtime_ns)
+
+
+@lru_cache(maxsize=4)
+def _check_members(path: Path, _changed_at: int) -> None:
+    read_label(path)
+    with reading_model(path) as archive:
+        if archive.testzip():
+            raise ModelFileError(path, "is damaged")
 
 
 @contextmanager

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Sequence
 from dataclasses import asdict
+from pathlib import Path
 
 import click
 
-from iqe.daemon.commands.base import Group, current_home, json_option
+from iqe.daemon.commands.base import ANY_PATH, Group, current_home, json_option
 from iqe.daemon.terminal import printable
 
 commands = Group()
@@ -55,14 +57,27 @@ def model() -> None:
 def model_list(as_json: bool) -> None:
     """List the shipped model and yours, oldest first. `*` marks the serving one."""
     from iqe.daemon.learning import shelf
+    from iqe.daemon.research.added import added_names
 
     home = current_home()
     serving = shelf.active_name(home)
-    for name in [shelf.base_name(), *(path.stem for path in shelf.personal_paths(home))]:
-        note = shelf.objection_to(home, name)
+    names = [shelf.base_name(), *(path.stem for path in shelf.personal_paths(home))]
+    notes = {name: shelf.objection_to(home, name) for name in names}
+    notes |= dict.fromkeys(added_names(home), "for `summarize --model` alone")
+    for name, note in notes.items():
         row = json.dumps({"name": name, "active": name == serving, "objection": note})
         line = f"{'*' if name == serving else ' '} {name}{f'  ({note})' if note else ''}"
         click.echo(row if as_json else printable(line))
+
+
+@model.command("add")
+@click.argument("checkpoints", nargs=-1, required=True, type=ANY_PATH, metavar="CHECKPOINT...")
+def model_add(checkpoints: Sequence[Path]) -> None:
+    """Make checkpoints from `experiment` usable with `summarize --model NAME`."""
+    from iqe.daemon.research.added import add_checkpoint
+
+    for path in checkpoints:
+        click.echo(f"Added {add_checkpoint(current_home(), path)}.")
 
 
 @model.command("use")

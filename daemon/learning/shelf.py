@@ -7,11 +7,12 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from iqe.core.errors import IqeError
-from iqe.core.models.label import SHIPPED, read_label
+from iqe.core.models.label import SHIPPED, ModelFileError, check_whole, read_label
 from iqe.core.models.ranker import Ranker
 from iqe.daemon.home import Home
 from iqe.daemon.learning.atomic import write_atomically
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from iqe.core.models.model_file import ModelFile
 
 BASE = "base"
+QUOTABILITY = "quotability"  # The serving model's own IQE, even if a research one was added.
 FORMAT = 1
 KEPT_CHOICES = 10
 
@@ -47,17 +49,22 @@ def base_name() -> str:
 
 def active_name(home: Home) -> str:
     """After an upgrade the new base serves, until the personal model has beaten it too."""
-    base, choices = base_name(), _read(home)
-    if choices and choices[-1].name != BASE and choices[-1].over == base:
-        return choices[-1].name
-    return base
+    base, choice = base_name(), _sound_choice(home)
+    return choice.name if choice and choice.over == base else base
 
 
 def awaiting_gate(home: Home) -> str | None:
     """Return the personal model that has not yet been judged against the present base."""
-    choices = _read(home)
-    if choices and choices[-1].name != BASE and choices[-1].over != base_name():
-        return choices[-1].name
+    choice = _sound_choice(home)
+    return choice.name if choice and choice.over != base_name() else None
+
+
+def problem(home: Home) -> str | None:
+    """Say why the shipped model stands in for the chosen one, if it does."""
+    try:
+        _personal_choice(home)
+    except (DamagedShelfError, ModelFileError) as error:
+        return f"The shipped model stands in. {error}"
     return None
 
 
@@ -88,20 +95,34 @@ def load_model(home: Home, name: str | None = None) -> Ranker:
     """Return the named model, or the serving one."""
     from iqe.core.models.baselines import BASELINES
     from iqe.core.models.served import Quotability, ServedModel
+    from iqe.daemon.research.added import RESEARCH_NAMES, research_model
 
     if not name:
         return ServedModel(read_model(home, active_name(home)))
+    if researched := research_model(home, name):
+        return researched
     name = name.lower()
-    if name == "iqe":
+    if name in ("iqe", QUOTABILITY):
         return Quotability(read_model(home, active_name(home)))
     if name in BASELINES:
         return BASELINES[name]
     if name not in (BASE, base_name(), *(path.stem for path in personal_paths(home))):
+        names = ", ".join(dict.fromkeys([BASE, "iqe", *BASELINES, *RESEARCH_NAMES]))
         raise IqeError(
-            f"There is no model named {name!r}. Choose base, iqe, {', '.join(BASELINES)}, "
+            f"There is no model named {name!r}. Choose {names}, "
             "or one from `iqe-daemon model list`."
         )
     return ServedModel(read_model(home, name))
+
+
+def serving_model(home: Home, name: str | None = None) -> Ranker:
+    """Return what `load_model` does, but load it again only once another model serves."""
+    return _loaded(home, name, active_name(home))
+
+
+@lru_cache(maxsize=2)
+def _loaded(home: Home, name: str | None, _serving: str) -> Ranker:
+    return load_model(home, name)
 
 
 def promote(home: Home, model: ModelFile, beaten: str) -> bool:
@@ -141,9 +162,16 @@ def use(home: Home, name: str) -> None:
     """Serve a model because the user says so, with no gate."""
     label = read_model(home, name).label
     chosen = Choice(label.name if label.base else BASE, base_name())
-    with _editing(home, forgiving=chosen.name == BASE) as choices:
+    with _editing(home) as choices:
         if choices[-1:] != [chosen]:
             choices.append(chosen)
+
+
+def can_roll_back(home: Home) -> bool:
+    try:
+        return bool(_read(home))
+    except DamagedShelfError:
+        return False
 
 
 def roll_back(home: Home) -> None:
@@ -156,6 +184,21 @@ def roll_back(home: Home) -> None:
 class DamagedShelfError(IqeError):
     def __init__(self, path: Path) -> None:
         super().__init__(f"{path} is damaged. Start it anew with: iqe-daemon model use base")
+
+
+def _sound_choice(home: Home) -> Choice | None:
+    try:
+        return _personal_choice(home)
+    except (DamagedShelfError, ModelFileError):
+        return None
+
+
+def _personal_choice(home: Home) -> Choice | None:
+    choices = _read(home)
+    if not choices or choices[-1].name == BASE:
+        return None
+    check_whole(home.models / f"{choices[-1].name}.model")
+    return choices[-1]
 
 
 def _objection_path(home: Home, name: str) -> Path:
@@ -176,14 +219,12 @@ def _read(home: Home) -> list[Choice]:
 
 
 @contextmanager
-def _editing(home: Home, *, forgiving: bool = False) -> Iterator[list[Choice]]:
+def _editing(home: Home) -> Iterator[list[Choice]]:
     home.create()
     with lock(home, "shelf"):
         try:
             choices = _read(home)
         except DamagedShelfError:
-            if not forgiving:
-                raise
             choices = []
         yield choices
         shelf = {"format": FORMAT, "choices": [asdict(c) for c in choices[-KEPT_CHOICES:]]}

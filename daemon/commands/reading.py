@@ -18,19 +18,30 @@ commands = Group()
 
 @commands.command()
 @click.argument("message_id", metavar="MESSAGE-ID")
+@click.option("--thread", is_flag=True, help="Summarize the message's whole conversation.")
 @json_option
-def show(message_id: str, as_json: bool) -> None:
+def show(message_id: str, thread: bool, as_json: bool) -> None:
     """Print the stored summary of a message."""
     from iqe.daemon import views
+    from iqe.daemon.insight.stored import stored_summary
     from iqe.daemon.store import open_store
 
+    home = current_home()
     name = printable(message_id.strip().removeprefix("<").removesuffix(">"))
-    with open_store(current_home()) as store:
-        summaries = store.summaries_named(name) if name else []
-    if not summaries:
-        raise IqeError(f"No stored message has the ID <{name}>. Check it, or run `sync` first.")
-    view, gap = (views.summary_json, "\n") if as_json else (views.summary_text, "\n\n")
-    click.echo(gap.join(map(view, summaries)))
+    with open_store(home) as store:
+        if not (found := store.conversations.named(name)):
+            raise IqeError(f"No stored message has the ID <{name}>. Check it, or run `sync` first.")
+        if thread:
+            from iqe.daemon.insight.threads import thread_summary
+            from iqe.daemon.insight.views import thread_json, thread_text
+
+            rows = {store.conversations.thread_of(row): row for row, _ in found}.values()
+            threads = [thread_summary(home, store, row) for row in rows]
+            texts = [thread_json(name, t) if as_json else thread_text(t) for t in threads]
+        else:
+            view = views.summary_json if as_json else views.summary_text
+            texts = [view(stored_summary(home, store, reading)) for _, reading in found]
+    click.echo(("\n" if as_json else "\n\n").join(texts))
 
 
 @commands.command()

@@ -1,0 +1,1 @@
+"""What the store adds to a summary: labels, quoters and the thread."""

@@ -34,3 +34,12 @@ def cli():
 def dovecot():
     with Dovecot() as server:
         yield server
+
+
+@pytest.fixture
+def bridge(home):
+    from support.bridge import Caller
+
+    caller = Caller(home)
+    yield caller
+    caller.desk.close()

@@ -3,15 +3,14 @@
 import os
 import sqlite3
 import sys
-from contextlib import suppress
-from threading import Thread
+from contextlib import closing, suppress
+from threading import Lock, Thread
 
 from iqe.core.errors import IqeError
 from iqe.daemon.home import Home
 from iqe.daemon.pipeline import refresh_in_background
+from iqe.daemon.thunderbird.desk import Desk
 from iqe.daemon.thunderbird.frames import read_frames, write_frame
-from iqe.daemon.thunderbird.protocol import answer
-from iqe.daemon.thunderbird.summarizer import Summarizer
 
 
 def main() -> None:
@@ -22,14 +21,19 @@ def main() -> None:
     home = Home.locate()
     # Finding the stale summaries of a large store must not hold up the first reply.
     Thread(target=_refresh, args=[home]).start()
-    summarizer = Summarizer(home)
-    with suppress(BrokenPipeError), replies:
+    writing = Lock()
+
+    def send(reply: bytes) -> None:
+        with writing:
+            write_frame(replies, reply)
+
+    with suppress(BrokenPipeError), replies, closing(Desk(home)) as desk:
         for frame in read_frames(sys.stdin.buffer):
-            write_frame(replies, answer(frame, summarizer))
+            desk.take(frame, send)
 
 
 def _refresh(home: Home) -> None:
-    with suppress(IqeError, sqlite3.Error):  # The summarizer reports a store that is unreadable.
+    with suppress(IqeError, sqlite3.Error):  # A request reports a store that is unreadable.
         refresh_in_background(home)
 
 

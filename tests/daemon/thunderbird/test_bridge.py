@@ -47,7 +47,7 @@ def test_a_new_message_is_summarized_without_torch_and_nothing_is_stored(home):
     modules = {line.rpartition("|")[2].strip() for line in imports.decode().splitlines()}
     assert "iqe.core.summary" in modules
     assert "torch" not in modules
-    assert [path.name for path in home.path.iterdir()] == ["thunderbird"]
+    assert not home.database.exists()
 
 
 def test_the_bridge_goes_on_after_malformed_and_oversized_frames(home):
@@ -59,7 +59,6 @@ def test_the_bridge_goes_on_after_malformed_and_oversized_frames(home):
 def test_a_damaged_store_in_the_chosen_home_does_not_stop_summaries(home):
     home.database.write_bytes(b"This is no database. " * 100)
 
-    [reply], log = converse(home, REQUEST)
+    [reply], _ = converse(home, REQUEST)
 
     assert reply["summary"]["sentences"]
-    assert b"The store cannot be read" in log

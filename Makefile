@@ -7,12 +7,15 @@ TORCH ?= torch==2.13.0
 BIN := $(VENV)/bin
 MYPY := MYPYPATH=build/types $(BIN)/mypy --strict
 
-.PHONY: demo install test lint
+.PHONY: demo install test lint xpi
 
 demo: $(VENV)/.serving
 	@$(BIN)/iqe-daemon demo
 
 install: $(VENV)/.complete
+
+xpi: $(VENV)/.serving
+	$(BIN)/python -m iqe.daemon.thunderbird.xpi build/iqe-daemon.xpi
 
 test: install
 	$(BIN)/pytest
@@ -22,7 +25,7 @@ lint: install node_modules/.package-lock.json
 	$(BIN)/ruff format --check .
 	@# mypy finds a package by its folder's name, and ours is the checkout itself.
 	mkdir -p build/types && ln -sfn ../.. build/types/iqe
-	$(MYPY) -p iqe.core -p iqe.daemon -m iqe.cli
+	$(MYPY) -p iqe.core -p iqe.daemon -m iqe.api -m iqe.cli
 	$(MYPY) $(wildcard benchmarks/*.py recipes/*.py)
 	npx eslint --max-warnings 0 .
 

@@ -25,14 +25,23 @@ export default [
     languageOptions: { globals: { ...globals.browser, browser: "readonly" } },
   },
   {
-    files: ["plugin-thunderbird/panel.js"],
+    files: [
+      "plugin-thunderbird/{panel,compose}/*.js",
+      "plugin-thunderbird/shared/{elements,thread-list}.js",
+    ],
     languageOptions: { sourceType: "script" },
   },
   {
-    files: ["tests/support/thunderbird.js"],
+    files: ["tests/support/thunderbird*.js"],
     languageOptions: {
       sourceType: "script",
-      globals: { ChromeUtils: "readonly", Ci: "readonly", Services: "readonly", window: "readonly" },
+      globals: {
+        ChromeUtils: "readonly",
+        Cc: "readonly",
+        Ci: "readonly", Cu: "readonly",
+        Services: "readonly",
+        window: "readonly",
+      },
     },
   },
 ];

@@ -1,22 +1,15 @@
-/** The link to iqe-daemon. docs/thunderbird.md defines its messages. */
+/** The way to iqe-daemon by native messaging: Thunderbird starts the bridge. */
 
 const HOST = "iqe_daemon";
-const VERSION = 1;
-const PATIENCE_MS = 30_000;
 
-/**
- * @typedef {{text: string, forwarded: boolean}} Sentence
- * @typedef {{sentences: Sentence[], reason: ?string}} Summary
- * @typedef {{summary?: Summary, error?: string, detail?: string}} Reply
- */
+/** @typedef {import("./daemon.js").Reply} Reply */
 
 /** One bridge process, and the requests that wait for it. */
-class Link {
+class Bridge {
   open = true;
   #port = browser.runtime.connectNative(HOST);
   /** @type {Map<number, (reply: Reply) => void>} */
   #waiting = new Map();
-  #lastId = 0;
 
   constructor() {
     this.#port.onMessage.addListener((reply) => this.#receive(reply));
@@ -24,18 +17,18 @@ class Link {
   }
 
   /**
-   * @param {object} request
+   * @param {{id: number}} request
+   * @param {number} patience In milliseconds.
    * @returns {Promise<Reply>}
    */
-  async ask(request) {
-    const id = ++this.#lastId;
-    const timer = setTimeout(() => this.#close("unreachable"), PATIENCE_MS);
+  async send(request, patience) {
+    const timer = setTimeout(() => this.#close("unreachable"), patience);
     const reply = await new Promise((resolve) => {
-      this.#waiting.set(id, resolve);
-      this.#port.postMessage({ version: VERSION, id, ...request });
+      this.#waiting.set(request.id, resolve);
+      this.#port.postMessage(request);
     });
     clearTimeout(timer);
-    this.#waiting.delete(id);
+    this.#waiting.delete(request.id);
     return reply;
   }
 
@@ -59,21 +52,18 @@ class Link {
   }
 }
 
-/** @type {?Link} */
-let link = null;
-
-/** @returns {Link} The link to a bridge, which is started unless one runs. */
-export function connect() {
-  if (!link?.open) {
-    link = new Link();
-  }
-  return link;
-}
+/** @type {?Bridge} */
+let bridge = null;
 
 /**
- * @param {string} raw A whole message, one character a byte.
+ * Send a request to the bridge, which is started unless one runs.
+ * @param {{id: number}} request
+ * @param {number} patience In milliseconds.
  * @returns {Promise<Reply>}
  */
-export function summarize(raw) {
-  return connect().ask({ type: "summarize", raw: btoa(raw) });
+export function sendToBridge(request, patience) {
+  if (!bridge?.open) {
+    bridge = new Bridge();
+  }
+  return bridge.send(request, patience);
 }

@@ -1,57 +1,204 @@
-"""Time the whole job on an mbox that is served by a real Dovecot.
+"""Time whole `iqe-daemon` processes on a small and a large mailbox, beside mbsync and notmuch.
 
-    python benchmarks/whole_job.py LIST.mbox.xz [--first N] [--train] [--home DIR]
+    python benchmarks/whole_job.py LIST.mbox.xz... [--messages 20000] [--times 10] [--keep DIR]
 
-Each step is a whole `iqe-daemon` process.
+The large mailbox holds `--times` copies of the small one. Dovecot serves both over TLS.
 """
 
 import argparse
+import compileall
+import os
+import shutil
+import sqlite3
 import subprocess
 import sys
 import time
-from itertools import islice
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 
+import psutil
+from scaled_mail import PROGRAM, Dovecot, copies, sample, text_bytes
+
 from iqe.daemon.home import Home
-from iqe.daemon.sources.files import raw_messages
 
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from support.dovecot import Dovecot
+REPEATS = 15
+SAMPLING_SECONDS = 0.25
+USEFUL = 100  # The newest messages that make an inbox useful.
 
-PROGRAM = Path(sys.executable).with_name("iqe-daemon")
+MBSYNC = """\
+IMAPAccount server
+Host {server.host}
+Port {server.tls_port}
+User {server.user}
+Pass {server.password}
+AuthMechs PLAIN
+SSLType IMAPS
+CertificateFile {server.root}/server.pem
+Timeout 600
+
+IMAPStore far
+Account server
+
+MaildirStore near
+Inbox {mail}/INBOX
+
+Channel inbox
+Far :far:
+Near :near:
+Sync Pull
+Create Near
+SyncState *
+"""
+
+Command = Sequence[str | Path]
 
 
-def step(home: Home, label: str, *arguments: str) -> None:
-    start = time.perf_counter()
-    subprocess.run([PROGRAM, "--home", home.path, *arguments], check=True)
-    print(f"== {label}: {time.perf_counter() - start:.1f} s\n", flush=True)
+@dataclass
+class Cost:
+    seconds: float = 0
+    cpu_seconds: float = 0
+    megabytes: float = 0  # The peak of the resident memory of all its processes together.
+    useful_after: float = 0
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.1f} s, {self.cpu_seconds:.1f} s of CPU, {self.megabytes:.0f} MB"
+
+
+def watch(command: Command, home: Home | None = None) -> Cost:
+    cost, start, before = Cost(), time.perf_counter(), os.times()
+    process = psutil.Popen(list(map(str, command)), stdout=subprocess.DEVNULL)
+    while not cost.seconds:
+        with suppress(psutil.Error):
+            family = [process, *process.children(recursive=True)]
+            cost.megabytes = max(cost.megabytes, sum(p.memory_info().rss for p in family) / 1e6)
+        if home and not cost.useful_after and ask(home, "count(*)") >= USEFUL:
+            cost.useful_after = time.perf_counter() - start
+        with suppress(psutil.TimeoutExpired):
+            if process.wait(SAMPLING_SECONDS):
+                sys.exit(f"{command[0]} failed.")
+            cost.seconds = time.perf_counter() - start
+    cost.cpu_seconds = sum(os.times()[2:4]) - sum(before[2:4])
+    return cost
+
+
+def ask(home: Home, figure: str) -> int:
+    with closing(sqlite3.connect(home.database)) as connection:
+        return int(connection.execute(f"SELECT {figure} FROM messages").fetchone()[0])
+
+
+def medians(*commands: Command) -> list[float]:
+    """The commands take turns, so that a busy moment costs each the same."""
+
+    def seconds(command: Command) -> float:
+        start = time.perf_counter()
+        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+        return time.perf_counter() - start
+
+    rounds = [list(map(seconds, commands)) for _ in range(REPEATS)]
+    return [median(column) for column in zip(*rounds, strict=True)]
+
+
+@contextmanager
+def serving(folder: Path, messages: list[bytes], times: int) -> Iterator[Dovecot]:
+    count = len(messages) * times
+    with Dovecot(mail=folder / f"mail-{count}") as server:
+        with server.client() as client:
+            is_empty = not client.select_folder("INBOX", readonly=True)[b"EXISTS"]
+        if is_empty:
+            server.deliver(copies(messages, times))
+        with server.client() as client:  # The server builds its index before any clock starts.
+            client.socket().settimeout(None)
+            if client.select_folder("INBOX", readonly=True)[b"EXISTS"] != count:
+                sys.exit(f"The mailbox in {folder} is incomplete. Remove it.")
+            client.search(["TEXT", "reads every file"])
+        os.sync()
+        yield server
+
+
+def peers(server: Dovecot, scratch: Path, count: int) -> float:
+    mail = scratch / "peer"
+    mail.mkdir()
+    (scratch / "mbsyncrc").write_text(MBSYNC.format(server=server, mail=mail))
+    (scratch / "notmuchrc").write_text(f"[database]\npath={mail}\n")
+    notmuch = ["notmuch", f"--config={scratch / 'notmuchrc'}"]
+    fetching = watch(["mbsync", "--quiet", "--config", scratch / "mbsyncrc", "inbox"])
+    indexing = watch([*notmuch, "new", "--quiet"])
+    files = int(subprocess.check_output([*notmuch, "count", "--output=files"]))
+    print(f"mbsync: {fetching}\nnotmuch new: {indexing}, {files:,} of {count:,} files", flush=True)
+    shutil.rmtree(mail)
+    os.sync()
+    return fetching.seconds + indexing.seconds
+
+
+def first_sync(server: Dovecot, home: Home, text: int) -> Cost:
+    ours: Command = [PROGRAM, "--home", home.path]
+    adding = [*ours, "account", "add", "list", *server.account_options()]
+    subprocess.run(adding, check=True, stdout=subprocess.DEVNULL)
+    cost = watch([*ours, "sync"], home)
+    size = sum(path.stat().st_size for path in home.path.rglob("*"))
+    print(
+        f"first sync: {cost}; {ask(home, 'count(*)'):,} messages,"
+        f" {ask(home, 'sum(reason IS NULL)'):,} summaries,"
+        f" the newest {USEFUL} after {cost.useful_after:.1f} s\n"
+        f"  store: {size / 1e6:.1f} MB, {size / text:.2f} × {text / 1e6:.1f} MB of text",
+        flush=True,
+    )
+    return cost
+
+
+def quick_commands(home: Home) -> None:
+    with closing(sqlite3.connect(home.database)) as connection:
+        query = "SELECT message_id FROM messages WHERE reason IS NULL AND message_id != ''"
+        (name,) = connection.execute(query).fetchone()
+    ours: Command = [PROGRAM, "--home", home.path]
+    imports, show, status, sync = medians(
+        [sys.executable, "-c", "import click, sqlite_utils"],
+        [*ours, "show", name],
+        [*ours, "status"],
+        [*ours, "sync"],
+    )
+    print(
+        f"import click, sqlite_utils: {imports:.3f} s\n"
+        f"show: {show:.3f} s, {show / imports:.2f} ×\n"
+        f"status: {status:.3f} s, {status / imports:.2f} ×\n"
+        f"sync with nothing new: {sync:.3f} s, {sync - status:.2f} s more than status"
+    )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("mbox", type=Path)
-    parser.add_argument("--first", type=int, help="use only this many messages")
-    parser.add_argument("--train", action="store_true", help="also train, which needs torch")
-    parser.add_argument("--home", type=Path, help="a new folder in which to keep the result")
+    parser.add_argument("archives", type=Path, nargs="+")
+    parser.add_argument("--messages", type=int, default=20_000, help="in the small mailbox")
+    parser.add_argument("--times", type=int, default=10, help="1 leaves the large mailbox out")
+    parser.add_argument("--keep", type=Path, help="a folder that keeps the mailboxes between runs")
     options = parser.parse_args()
 
-    with TemporaryDirectory() as scratch, Dovecot() as server:
-        home = Home.locate(options.home or Path(scratch))
-        server.deliver(islice(raw_messages(options.mbox), options.first))
-        flags = server.flags()
-        print(f"{len(flags):,} messages on the server", flush=True)
-        step(home, "account add", "account", "add", "list", *server.account_options())
-        step(home, "first sync", "sync")
-        step(home, "second sync", "sync")
-        if options.train:
-            step(home, "train", "train")
-            step(home, "summarize again", "refresh")
-        step(home, "status", "status")
-        print(f"Store: {home.database.stat().st_size / 1e6:.1f} MB")
-        if server.flags() != flags:
-            sys.exit("Flags on the server changed.")
-        print("Flags on the server are unchanged.")
+    for package in ("cli.py", "core", "daemon"):  # As an installation does.
+        path = Path(__file__).parents[1] / package
+        (compileall.compile_dir if path.is_dir() else compileall.compile_file)(path, quiet=1)
+    messages = sample(options.archives, options.messages)
+    text = sum(map(text_bytes, messages))
+    with TemporaryDirectory() as name:
+        scratch = Path(name)
+        scratch.chmod(0o755)  # Dovecot may run as another user.
+        folder = (options.keep or scratch).absolute()
+        with serving(folder, messages, 1) as server:
+            theirs = peers(server, scratch, len(messages))
+            small = first_sync(server, home := Home(scratch / "small"), text)
+            print(f"  {small.seconds / theirs:.2f} × the peers' {theirs:.1f} s", flush=True)
+            if options.times == 1:
+                return quick_commands(home)
+        with serving(folder, messages, options.times) as server:
+            large = first_sync(server, home := Home(scratch / "large"), text * options.times)
+            print(
+                f"  {large.seconds / small.seconds:.1f} × the small one's time,"
+                f" {large.megabytes / small.megabytes:.2f} × its memory"
+            )
+            return quick_commands(home)
 
 
 if __name__ == "__main__":

@@ -1,14 +1,14 @@
 """The work on batches of messages, in a form that any process can do."""
 
 from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import cache
 
 from iqe.core.mail.message import Reading, Reason
 from iqe.core.mail.reader import read_and_keep, read_message
 from iqe.core.models.ranker import Ranker
 from iqe.core.summary import Summary, summarize_all
 from iqe.daemon.home import Home
-from iqe.daemon.learning.shelf import active_name, load_model
+from iqe.daemon.learning.shelf import serving_model
 from iqe.daemon.sources.source import Arrival
 from iqe.daemon.store.mail import Stale
 from iqe.daemon.store.records import PackedSummary, Record, unpack_kept, unpack_reading
@@ -23,7 +23,7 @@ def record(home: Home, since: str, arrivals: list[Arrival]) -> list[tuple[str, R
         date = reading.message.date
         if not date or date.date().isoformat() >= since:
             wanted[key] = reading, kept
-    summaries = _summarize([reading for reading, _ in wanted.values()], _model(home))
+    summaries = _summarize([reading for reading, _ in wanted.values()], serving_model(home))
     records = {
         key: Record.of(*wanted[key], summary)
         for key, summary in zip(wanted, summaries, strict=True)
@@ -34,7 +34,7 @@ def record(home: Home, since: str, arrivals: list[Arrival]) -> list[tuple[str, R
 def renew(home: Home, messages: list[Stale]) -> list[tuple[int, Record | PackedSummary]]:
     kept = {message.row: unpack_kept(message.blob) for message in messages if message.reread}
     readings = [read_message(kept[m.row]) if m.reread else unpack_reading(m.blob) for m in messages]
-    summaries = _summarize(readings, _model(home))
+    summaries = _summarize(readings, serving_model(home))
     return [
         (m.row, Record.of(reading, kept[m.row], summary) if m.reread else PackedSummary.of(summary))
         for m, reading, summary in zip(messages, readings, summaries, strict=True)
@@ -52,7 +52,7 @@ def summarize_each(
     view: Callable[[Summary, Reading], str],
     raws: list[bytes],
 ) -> str:
-    model = _model(home, model_name)
+    model = serving_model(home, model_name)
     readings = [read_message(raw) for raw in raws]
     return "\n".join(map(view, _summarize(readings, model, count), readings))
 
@@ -73,13 +73,3 @@ def _warn_once(model: str, fault: str) -> None:
         f"{model} failed on a message ({fault}), which now counts as unreadable. "
         "If many do, serve another model: iqe-daemon model list"
     )
-
-
-def _model(home: Home, name: str | None = None) -> Ranker:
-    return _loaded(home, name, name or active_name(home))
-
-
-@lru_cache(maxsize=1)
-def _loaded(home: Home, name: str | None, _serving: str) -> Ranker:
-    """The serving model's name is in the cache's key, so that a change is noticed."""
-    return load_model(home, name)

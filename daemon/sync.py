@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 
 from iqe.core.errors import IqeError
 from iqe.daemon import health
-from iqe.daemon.account import IMPORTED, Account
+from iqe.daemon.account import FED, IMPORTED, Account
 from iqe.daemon.faults import PassingError, SetbackError
 from iqe.daemon.home import Home
 from iqe.daemon.locks import account_lock
@@ -61,8 +61,11 @@ def sync_account(
 
 def sync(home: Home, names: Sequence[str] = ()) -> Outcome:
     """Sync the named accounts, or all, side by side. Each problem is reported as it arises."""
-    with open_store(home) as store:
-        accounts = [store.accounts.named(name) for name in names] or store.accounts.all()
+    try:
+        accounts = _accounts_to_sync(home, names)
+    except RebuiltError as error:
+        notify(str(error))
+        accounts = _accounts_to_sync(home, names)
     if not accounts:
         raise IqeError("There is no account to sync. Add one with `iqe-daemon account add`.")
     stopping = threading.Event()
@@ -235,6 +238,16 @@ class _Syncer:
             notify(f"{self.name}: {error}")
         time.sleep(max(asked, FIRST_PAUSE * fruitless))
         return True
+
+
+def _accounts_to_sync(home: Home, names: Sequence[str]) -> list[Account]:
+    with open_store(home) as store:
+        for holder in set(store.accounts.holders()) - {IMPORTED, FED}:
+            if not store.accounts.find(holder):  # Its removal was cut short.
+                with held(home, holder):
+                    if not store.accounts.find(holder):
+                        store.erasure.drop_account(holder)
+        return [store.accounts.named(name) for name in dict.fromkeys(names)] or store.accounts.all()
 
 
 def _folders_at(path: Path, *, was_read: bool) -> list[Folder]:

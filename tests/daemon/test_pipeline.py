@@ -27,9 +27,8 @@ class Named(Lead):
 def serving(monkeypatch):
     """A shelf whose serving model changes with its `name`."""
     shelf = Named("first")
-    for module in (jobs, pipeline):
-        monkeypatch.setattr(module, "active_name", lambda _: shelf.name)
-    monkeypatch.setattr(jobs, "load_model", lambda *_: Named(shelf.name))
+    monkeypatch.setattr(pipeline, "active_name", lambda _: shelf.name)
+    monkeypatch.setattr(jobs, "serving_model", lambda *_: Named(shelf.name))
     return shelf
 
 

@@ -46,7 +46,7 @@ passdb {{
 }}
 userdb {{
   driver = static
-  args = uid={uid} gid={gid} home={root}/mail
+  args = uid={uid} gid={gid} home={mail}
 }}
 namespace inbox {{
   inbox = yes
@@ -86,7 +86,9 @@ class Dovecot:
     host = HOST
     user = USER
 
-    def __init__(self, password=PASSWORD):
+    def __init__(self, password=PASSWORD, mail=None):
+        """`mail` is a folder in which the mail outlasts the server."""
+        self._mail = mail
         self.password = password
         self._numbers = count()
 
@@ -149,7 +151,10 @@ class Dovecot:
         with self.client() as client:
             client.select_folder("INBOX", readonly=True)
         for raw in messages:
-            path = self.root / "mail/Maildir/new" / f"{10**9 + next(self._numbers)}.delivered"
+            # Named as Dovecot's own delivery would, with the size on disk and on the wire.
+            wire = len(raw) + raw.count(b"\n") - raw.count(b"\r\n")
+            name = f"{10**9 + next(self._numbers)}.delivered,S={len(raw)},W={wire}:2,"
+            path = self._mail / "Maildir/cur" / name
             path.write_bytes(raw)
             os.chown(path, self._owner.pw_uid, self._owner.pw_gid)
 
@@ -170,8 +175,9 @@ class Dovecot:
         # Dovecot refuses to serve mail as root.
         owner = self._owner = pwd.getpwuid(os.getuid()) if os.getuid() else pwd.getpwnam("nobody")
         self.root.chmod(0o755)
-        (self.root / "mail").mkdir()
-        os.chown(self.root / "mail", owner.pw_uid, owner.pw_gid)
+        self._mail = self._mail or self.root / "mail"
+        self._mail.mkdir(exist_ok=True)
+        os.chown(self._mail, owner.pw_uid, owner.pw_gid)
         authority = trustme.CA()
         authority.cert_pem.write_to_path(self.ca_file)
         certificate = authority.issue_cert(HOST)
@@ -184,6 +190,7 @@ class Dovecot:
         )
         config = CONFIG.format(
             root=self.root,
+            mail=self._mail,
             host=HOST,
             port=self.port,
             tls_port=self.tls_port,

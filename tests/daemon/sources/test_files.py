@@ -79,3 +79,16 @@ def test_an_oversized_message_is_cut_and_the_next_is_whole(mbox, monkeypatch):
 def test_a_bad_file_is_named_with_its_fault(mbox, data, cause):
     with pytest.raises(IqeError, match=f"{mbox.name} .*{cause}"):
         read(mbox, data)
+
+
+@pytest.mark.parametrize("line_end", [b"\n", b"\r\n", b"\r"])
+def test_an_mbox_splits_alike_wherever_its_blocks_end(tmp_path, monkeypatch, line_end):
+    messages = [b"Subject: %d\n\n%b\nFrom here on.\n" % (n, b"x" * (n * 7)) for n in range(300)]
+    path = write_mbox(tmp_path / "mbox", messages)
+    path.write_bytes(path.read_bytes().replace(b"\n", line_end))
+    expected = [raw.replace(b"\n", line_end) for raw in messages]
+    for block in (61, 1024, 1031):
+        monkeypatch.setattr(files, "_HEAD_BYTES", block)
+        spans = [(start, end) for start, end, _ in files.mbox_entries(path)]
+        assert list(raw_messages(path)) == expected
+        assert [files.message_in(files.mbox_entry(path, *span)) for span in spans] == expected

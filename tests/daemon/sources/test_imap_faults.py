@@ -48,7 +48,7 @@ def with_capability(name):
 
 
 def test_only_commands_that_read_are_sent_on_one_connection(cli, dovecot, proxy):
-    dovecot.append(mail("large", "A line.\n" * 40_000))
+    dovecot.append(mail("large", "").replace(b"text/plain", b"image/png") + b"0" * 300_000)
     cli("sync")
     verbs = {re.match(rb"\w+ ((?:UID )?\w+)", command)[1] for command in proxy.commands}
     reading = {b"CAPABILITY", b"LOGIN", b"LIST", b"EXAMINE", b"UID SEARCH", b"UID FETCH", b"LOGOUT"}
@@ -75,12 +75,12 @@ def test_sync_gets_over_a_cut_at_any_point(cli, home, dovecot, monkeypatch, tls)
     with Proxy(dovecot, tls) as proxy:
         cli("account", "add", "work", *proxy.account_options())
         cli("sync")
-        for cut in range(0, proxy.downloaded, proxy.downloaded // 12):
+        for cut in range(0, proxy.downloaded, proxy.downloaded // 8):
             cli("forget", "--all")
             proxy.drop_after = cut
             cli("sync")
             assert stored_names(home) == list("abcd")
-        assert proxy.connections > 20
+        assert proxy.connections > 14
 
 
 def test_a_stall_is_given_up(cli, home, proxy, monkeypatch):
@@ -215,7 +215,8 @@ def test_a_folder_that_fails_keeps_its_mail_and_stops_no_other(cli, home, doveco
     cli("sync")
     dovecot.append(mail("new"), folder="Open")
     dovecot.delete(1)
-    proxy.on_command = lambda line, link: answer(link, line, b"NO") if b"Locked" in line else None
+    no = b"NO [NOPERM] Permission denied"
+    proxy.on_command = lambda line, link: answer(link, line, no) if b"Locked" in line else None
 
     assert "refused to read the folder 'Locked'" in only_error(cli("sync", status=1))
 

@@ -1,10 +1,15 @@
 import gzip
+import os
+import shutil
 
+from iqe.daemon.sources import local_contents, source
+from iqe.daemon.sync import sync_account
 from support.mailboxes import (
     mail,
     only_error,
     roof_post,
     roof_reply,
+    sql,
     stored_names,
     stored_pairs,
     write_maildir,
@@ -119,3 +124,96 @@ def test_standard_input_can_be_imported(cli, home):
 def test_a_followed_mbox_may_be_empty(cli, tmp_path):
     cli("account", "add", "spool", "--path", write_mbox(tmp_path / "spool", []))
     assert "0 fetched" in cli("sync").stdout
+
+
+def test_local_deletions_leave_the_store_and_moves_do_not(cli, home, tmp_path):
+    box = write_maildir(tmp_path / "all/box", [mail("deleted"), mail("moved"), mail("kept")])
+    write_maildir(tmp_path / "all/project", [mail("vanished")])
+    mbox = write_mbox(tmp_path / "all/archive", [mail("compacted"), mail("flagged"), mail("stays")])
+    (saved := tmp_path / "all/saved.eml").write_bytes(mail("saved"))
+    cli("account", "add", "disk", "--path", tmp_path / "all")
+    cli("sync")
+
+    for path in (box / "new/0.example", box / "new/1.example", saved):
+        path.unlink()
+    shutil.rmtree(tmp_path / "all/project")
+    flagged = b"X-Mozilla-Status: 0009\n" + mail("flagged")
+    write_mbox(mbox, [flagged, mail("stays"), mail("moved")])
+
+    assert "1 fetched, 0 new, 5 erased" in cli("sync").stdout
+    assert stored_names(home) == ["kept", "moved", "stays"]
+
+
+def test_a_disk_that_is_not_mounted_erases_nothing(cli, home, tmp_path):
+    root = write_maildir(tmp_path / "mount", [mail("a")])
+    cli("account", "add", "disk", "--path", root)
+    cli("sync")
+
+    shutil.rmtree(root)
+    assert "does not exist" in only_error(cli("sync", status=1))
+    root.mkdir()
+    assert "holds no mail" in only_error(cli("sync", status=1))
+    assert stored_names(home) == ["a"]
+
+
+def test_a_directory_that_cannot_be_read_keeps_the_mail_below_it(cli, home, tmp_path, monkeypatch):
+    def refuse_work(path):
+        if str(path).endswith("Work"):
+            raise PermissionError(13, "Permission denied")
+        return listdir(path)
+
+    write_mbox(tmp_path / "all/Work/Clients", [mail("client")])
+    cli("account", "add", "disk", "--path", tmp_path / "all")
+    cli("sync")
+    listdir = os.listdir
+    monkeypatch.setattr(os, "listdir", refuse_work)
+
+    assert "Permission denied" in only_error(cli("sync", status=1))
+    assert stored_names(home) == ["client"]
+
+
+def test_an_mbox_is_read_newest_first_and_what_was_appended_before_all(cli, home, tmp_path):
+    def order():
+        return "".join(n[0] for (n,) in sql(home, "SELECT message_id FROM messages ORDER BY id"))
+
+    mbox = write_mbox(tmp_path / "mbox", map(mail, "abc"))
+    cli("account", "add", "disk", "--path", mbox)
+    cli("sync")
+    write_mbox(mbox, map(mail, "axcd"))
+
+    sync_account(home, "disk", stop=lambda: True)
+    assert order() == "cbad"
+    cli("sync")
+    assert order() == "cadx"
+
+
+def test_files_that_change_during_a_sync_lose_nothing(cli, home, tmp_path, monkeypatch):
+    def meddle():
+        if (box / "new/0.example").exists():
+            (box / "new/0.example").rename(box / "cur/0.example:2,S")
+            (box / "new/1.example").unlink()
+            write_mbox(mbox, map(mail, "yz"))
+
+    monkeypatch.setattr(source, "LONGEST_TURN", 1)
+    box = write_maildir(tmp_path / "all/box", map(mail, "abc"))
+    mbox = write_mbox(tmp_path / "all/archive", map(mail, "xyz"))
+    cli("account", "add", "disk", "--path", tmp_path / "all")
+    turns = iter(range(99))
+
+    outcome = sync_account(home, "disk", stop=lambda: next(turns) == 3 and meddle())
+    cli("sync")
+
+    assert outcome.problems == []
+    assert stored_names(home) == list("acyz")
+
+
+def test_a_maildir_at_rest_is_not_listed_again(cli, home, tmp_path, monkeypatch):
+    monkeypatch.setattr(local_contents, "SETTLING_SECONDS", -1)
+    cli("account", "add", "disk", "--path", write_maildir(tmp_path / "box", [mail("a")]))
+    cli("sync")
+    listed, listdir = [], os.listdir
+    monkeypatch.setattr(os, "listdir", lambda path: (listed.append(str(path)), listdir(path))[1])
+
+    cli("sync")
+
+    assert set(listed) == {str(tmp_path / "box")}

@@ -1,0 +1,155 @@
+"""Kill `iqe-daemon` at random moments, and compare the store with that of an undisturbed run.
+
+    python benchmarks/kills.py LIST.mbox.xz [--messages 3000] [--kills 100] [--seed 0]
+
+There are three steps: a first sync, a sync after moves, deletions and new mail, and training with
+the renewal of the summaries. A series starts from the undisturbed home before a step, kills the
+step up to five times, lets it end, and compares every row but for its number.
+"""
+
+import argparse
+import json
+import random
+import shutil
+import sqlite3
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from scaled_mail import PROGRAM, Dovecot, sample
+
+from iqe.daemon.home import Home
+from iqe.daemon.learning.outcome import last_run
+from iqe.daemon.learning.shelf import active_name, base_name
+from iqe.daemon.locks import lock
+from iqe.daemon.store import open_store
+
+KILLS_IN_A_SERIES = 5
+LATEST_KILL = 0.6  # Of the undisturbed time. What a killed run has done brings the end nearer.
+
+_NAME = "(SELECT identity FROM messages AS named WHERE named.id = {})"
+ROWS = {
+    "messages": "identity, message_id, sender, moment, reader, model, reason, severed, {parent}",
+    "texts": "{message}, reading",
+    "summaries": "{message}, sentences",
+    "pairs": "{reply}, post_id, quoted, recovered",
+    "places": "(SELECT name FROM folders WHERE id = folder), key, {message}",
+    "folders": "account, name, validity, sent, state",
+    "thread_keys": "key, sought, moment, {message}",
+    "labels": "{message}, sentence, important",
+    "parked_labels": "identity, sentence_hash, important",
+    "unlinked": "{message}",
+    "message_totals WHERE count": "*",
+    "pair_totals": "*",
+}
+
+
+def contents(home: Home) -> dict[str, object]:
+    found: dict[str, object] = {}
+    with closing(sqlite3.connect(home.database)) as connection:
+        for table, columns in ROWS.items():
+            names = {c: _NAME.format(f"row.{c}") for c in ("parent", "message", "reply")}
+            source = table.replace(" ", " AS row ", 1) if " " in table else f"{table} AS row"
+            rows = connection.execute(f"SELECT {columns.format(**names)} FROM {source}")
+            found[table] = sorted(map(repr, rows))
+        found["integrity"] = connection.execute("PRAGMA integrity_check").fetchall()
+    if active_name(home) == base_name():  # Then no row tells what training came to.
+        found["gate"] = (last_run(home) or {}).get("gate")
+    return found
+
+
+def run(home: Home, *arguments: str, seconds: float | None = None) -> bool:
+    """Run a command, and tell whether it had to be killed."""
+    try:
+        command = [str(PROGRAM), "--home", str(home.path), *arguments]
+        subprocess.run(command, check=True, stdout=subprocess.DEVNULL, timeout=seconds)
+    except subprocess.TimeoutExpired:  # It was sent SIGKILL.
+        return True
+    return False
+
+
+def syncing(home: Home, seconds: float | None) -> bool:
+    return run(home, "sync", seconds=seconds)
+
+
+def training(home: Home, seconds: float | None) -> bool:
+    """Whoever finds the new model serving does not train again."""
+    start = time.monotonic()
+    # The lock sends away the refresh that `train` starts, so that this one can be killed.
+    with lock(home, "refresh"):
+        if active_name(home) == base_name() and run(home, "train", seconds=seconds):
+            return True
+    return run(home, "refresh", seconds=seconds and max(seconds - time.monotonic() + start, 0))
+
+
+def disturb(
+    name: str,
+    step: Callable[[Home, float | None], bool],
+    home: Home,
+    kills: int,
+    generator: random.Random,
+) -> int:
+    """Take the step on the home, and on copies with kills. Return the series that differed."""
+    before = shutil.copytree(home.path, home.path.with_name(f"before {name}"))
+    start = time.monotonic()
+    step(home, None)
+    duration, expected = time.monotonic() - start, contents(home)
+    done = series = wrong = 0
+    while done < kills:
+        series += 1
+        copy = Home(shutil.copytree(before, home.path.with_name(f"{name} {series}")))
+        for _ in range(min(KILLS_IN_A_SERIES, kills - done)):
+            if not step(copy, generator.uniform(0, LATEST_KILL * duration)):
+                break
+            done += 1
+        else:
+            step(copy, None)
+        found = contents(copy)
+        if differing := [table for table in expected if found.get(table) != expected[table]]:
+            wrong += 1
+            print(f"  series {series} differs in {', '.join(differing)}", flush=True)
+    print(f"{name}: {done} kills in {series} series, of which {wrong} differ", flush=True)
+    return wrong
+
+
+def label_some(home: Home) -> None:
+    with open_store(home) as store:
+        for reading in list(store.recent_readings(10**6))[::50]:
+            store.labels.save(reading.identity, [s.text for s in reading.sentences[:1]], True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("archives", type=Path, nargs="+")
+    parser.add_argument("--messages", type=int, default=3000)
+    parser.add_argument("--kills", type=int, default=100)
+    parser.add_argument("--seed", type=int, default=0)
+    options = parser.parse_args()
+    generator = random.Random(options.seed)
+    messages = sample(options.archives, options.messages)
+    first, quarter = len(messages) * 2 // 3, options.kills // 4
+
+    with TemporaryDirectory() as scratch, Dovecot() as server:
+        home = Home(Path(scratch, "home"))
+        run(home, "account", "add", "list", *server.account_options())
+        server.deliver(messages[:first])
+        wrong = disturb("first sync", syncing, home, options.kills - 2 * quarter, generator)
+
+        label_some(home)
+        uids = generator.sample(range(1, first + 1), first // 4)
+        server.move(*uids[::2], to="Archive")
+        server.delete(*uids[1::2])
+        server.deliver(messages[first:])
+        wrong += disturb("later sync", syncing, home, quarter, generator)
+        wrong += disturb("training", training, home, quarter, generator)
+        facts = last_run(home) or {}
+        print("Training:", json.dumps({key: facts.get(key) for key in ("outcome", "steps")}))
+    sys.exit(1 if wrong else 0)
+
+
+if __name__ == "__main__":
+    main()

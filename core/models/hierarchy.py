@@ -19,6 +19,8 @@ from iqe.core.models.vocabulary import PADDING
 
 TERMS = ("content", "salience", "position", "redundancy")
 POSITION_WIDTH = 16
+# The paper's weights end up in the tens. Learned in units of this, they get there in a short run.
+WEIGHT_SCALE = 20.0
 
 
 class Documents(NamedTuple):
@@ -72,10 +74,19 @@ class Score(nn.Module):
         self.from_end = nn.Embedding(positions, POSITION_WIDTH)
         self.position = nn.Linear(2 * POSITION_WIDTH, 1, bias=False)  # W_p
         nn.init.zeros_(self.position.weight)
-        self.weights = nn.Parameter(torch.full((len(TERMS),), first_weight))  # w_c, w_s, w_p, w_r
         self.signs = torch.tensor([1.0, 1, 1, -1]) * torch.tensor([t not in without for t in TERMS])
-        # b. Each term starts near half its weight, and this makes their sum start near -2.
-        self.bias = nn.Parameter(-2 - self.signs.sum() * first_weight / 2)
+        self.scaled_weights = nn.Parameter(torch.full((len(TERMS),), first_weight / WEIGHT_SCALE))
+        self.centre = nn.Parameter(torch.tensor(-2.0))  # The score if every sigmoid is a half.
+
+    @property
+    def weights(self) -> Tensor:
+        """w_c, w_s, w_p and w_r."""
+        return WEIGHT_SCALE * self.scaled_weights
+
+    @property
+    def bias(self) -> Tensor:
+        """b. It follows the weights, so that a weight can grow without lifting every score."""
+        return self.centre - (self.signs * self.weights).sum() / 2
 
     def fixed_terms(self, documents: Documents) -> Tensor:
         """Return content, salience and position, (B, N, 3), which no summary changes."""

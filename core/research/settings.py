@@ -20,16 +20,16 @@ class Settings:
     embedding: int = 48
     width: int = 64  # Of a sentence's vector: both directions together.
     most_sentences: int = 30
-    most_words: int = 32
+    most_words: int = 24
     padding_step: int = 8
     tagger: str = "none"
-    skipgram_epochs: int = 4
+    skipgram_epochs: int = 3
     tune_embeddings: bool = False
     most_examples: int = 0  # 0 for all.
-    epochs: int = 6
+    epochs: int = 4
     batch: int = 32
     optimizer: str = "adam"
-    learning_rate: float = 0.003
+    learning_rate: float = 0.005
     weight_decay: float = 0.0
     clipping: float = 5.0
     dropout: float = 0.0
@@ -42,7 +42,7 @@ class IqeSettings(Settings):
     tagger: str = "capitals"
     batch: int = 64
     ablations: tuple[str, ...] = IQE_ABLATIONS
-    predictor_epochs: int = 2
+    predictor_epochs: int = 1
     fewest_post_words: int = 50
     fewest_reply_words: int = 25
     most_reply_sentences: int = 4
@@ -57,12 +57,14 @@ class IqeSettings(Settings):
 class ScoredSettings(Settings):
     """For the Classifier and the Selector, which share a score."""
 
-    epochs: int = 4
+    most_sentences: int = 20
+    most_words: int = 32
+    epochs: int = 3
     ablations: tuple[str, ...] = SCORED_ABLATIONS
     models: tuple[str, ...] = SCORED_MODELS
     labels: str = "recall"
     label_bytes: int = 275
-    first_weight: float = 8.0
+    first_weight: float = 4.0
     patience: int = 2
 
 

@@ -15,6 +15,7 @@ LONGEST_LINE = 160
 TRIMMED_SENTENCES = 5
 # Of a long quote, the lines next to the answer are searched.
 MOST_LINES = 80
+MOST_ANSWERS = 200
 FEWEST_SHARED_WORDS = 2
 # In shared words: what it counts that a sentence asks, and that it is the quote's last.
 ASK_WORTH = 2.0
@@ -22,7 +23,7 @@ LAST_WORTH = 1.5
 
 
 def answered_lines(reading: Reading) -> dict[str, str]:
-    """Map own sentences that stand under a quote to the start of the quoted sentence they answer."""
+    """Map own sentences under a quote to the quoted sentence that they answer, cut if long."""
     found: dict[str, str] = {}
     for rejoinder, answer in _answers(reading):
         for text, line in _match(_quoted_prose(rejoinder), answer):
@@ -41,7 +42,7 @@ def _answers(reading: Reading) -> Iterator[tuple[Rejoinder, list[Sentence]]]:
     places = list(rejoinders(reading.lines)) if groups else []
     written = [_squeeze("".join(line.text for line in place.answer)) for place in places]
     start = 0
-    for group in groups:
+    for group in groups[:MOST_ANSWERS]:
         opening = _squeeze(group[0].text)
         found = next((i for i in range(start, len(places)) if opening in written[i]), None)
         if found is not None:

@@ -9,7 +9,7 @@ _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(f"[^\\W_{_UNSPACED}]+")
 _UNSPACED_RUN = re.compile(f"[{_UNSPACED}]{{2,}}")
 _ACCENT = re.compile("[\u0300-\u036f]")
-_ENDING = re.compile(r"(?<=\w{3})(?:ies|ied|ing|ed|es|[esy])$")
+_ENDING = re.compile(r"(?<=\w{3})(?:ies|ied|ings?|ed|es|[esy])$")
 _FILLERS = """
     a about actually after again all already also am an and another any anybody anyone anything
     are aren around as at back be because been before being best both but by can cannot cheers

@@ -27,6 +27,7 @@ class Batch:
     post_mask: Tensor
     features: Tensor  # (B, N, SENTENCE_FEATURES)
     quoted: Tensor  # (B, N)
+    labels: Tensor  # (B, N)
     post_weights: Tensor  # (B,)
     replies: Tensor  # (R, M)
     reply_mask: Tensor
@@ -87,7 +88,8 @@ def pack(
         post_mask=floats(posts >= 0),
         features=floats(_stack([example.features for example in examples])),
         quoted=floats(_stack([example.quoted for example in examples])),
-        post_weights=floats([max(example.reply_weights) for example in examples]),
+        labels=floats(_stack([example.labels for example in examples])),
+        post_weights=floats([max(e.reply_weights, default=1.0) for e in examples]),
         replies=integers(reply_places.clip(0)),
         reply_mask=floats(reply_places >= 0),
         candidate_posts=integers(owners + strangers),

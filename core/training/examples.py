@@ -2,14 +2,14 @@
 
 import hashlib
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
 import numpy as np
 from numpy.typing import NDArray
 
-from iqe.core.mail.message import Pair, Sentence
+from iqe.core.mail.message import Pair, Reading, Sentence
 from iqe.core.models.features import Floats, Integers, encode_post, encode_tokens
 from iqe.core.models.ranker import Post
 from iqe.core.models.vocabulary import Vocabulary, count_words, tokenize
@@ -59,18 +59,23 @@ def digest(text: str) -> int:
 
 @dataclass
 class Exchange:
-    """A post and its direct replies, whose own copies of the post are dropped to save memory."""
+    """A post, the user's labels on it, and its direct replies, cut to what training reads."""
 
     post: Post
     thread: int
     pairs: list[Pair] = field(default_factory=list)
+    labels: dict[int, bool] = field(default_factory=dict)  # Whether a sentence is important.
 
     @property
     def quoted(self) -> frozenset[int]:
         """Return what the user quoted or else what anyone did, unless that is most of the post."""
         choosy = [pair for pair in self.pairs if pair.quoted and self._is_choice(pair.quoted)]
         quoted = {i for pair in [p for p in choosy if p.by_user] or choosy for i in pair.quoted}
-        return frozenset(quoted if self._is_choice(quoted) else ())
+        return (
+            frozenset(i for i in quoted if self.labels.get(i, True))
+            if self._is_choice(quoted)
+            else frozenset()
+        )
 
     def _is_choice(self, quoted: Iterable[int]) -> bool:
         sizes = [len(sentence.text) for sentence in self.post.sentences]
@@ -86,8 +91,10 @@ def is_usable(pair: Pair) -> bool:
     )
 
 
-def gather(pairs: Iterable[Pair]) -> dict[Share, list[Exchange]]:
-    """Group the usable pairs by post, and the posts by their share."""
+def gather(
+    pairs: Iterable[Pair], labelled: Iterable[tuple[Reading, Mapping[str, bool]]] = ()
+) -> dict[Share, list[Exchange]]:
+    """Group the usable pairs and the user's labels by post, and the posts by their share."""
     posts: dict[str, Exchange] = {}
     for pair in filter(is_usable, pairs):
         thread = thread_of(pair.post_subject, pair.post_id)
@@ -98,11 +105,33 @@ def gather(pairs: Iterable[Pair]) -> dict[Share, list[Exchange]]:
             exchange = posts.setdefault(pair.post_id, exchange)
             # Copies of a post that were recovered from two replies may be split differently.
             same = len(pair.post) == len(exchange.post.sentences)
-            exchange.pairs.append(replace(pair, post=(), quoted=pair.quoted if same else ()))
+            quoted, reply = pair.quoted if same else (), pair.reply[:MOST_REPLY_SENTENCES]
+            exchange.pairs.append(replace(pair, post=(), reply=reply, quoted=quoted))
+    for reading, labels in labelled:
+        _add_labels(posts, reading, labels)
     shares: dict[Share, list[Exchange]] = {share: [] for share in Share}
     for exchange in posts.values():
         shares[share_of(exchange.thread)].append(exchange)
     return shares
+
+
+def _add_labels(posts: dict[str, Exchange], reading: Reading, labels: Mapping[str, bool]) -> None:
+    """Labels on held-out threads stay out: they may neither teach a model nor sway its judge."""
+    thread = thread_of(reading.message.subject, reading.identity)
+    if share_of(thread) is not Share.TRAINING:
+        return
+    key = reading.identity
+    sentences = reading.sentences
+    if any(sentence.text in labels for sentence in reading.forwarded):
+        key, sentences = f"{key} with its forward", sentences + reading.forwarded
+    # Of a long message, the labelled sentences and its opening.
+    kept = sorted(range(len(sentences)), key=lambda i: sentences[i].text not in labels)
+    post = Post(reading.message.subject, [sentences[i] for i in sorted(kept[:MOST_POST_SENTENCES])])
+    exchange = posts.get(key) or Exchange(post, thread)
+    texts = [sentence.text for sentence in exchange.post.sentences]
+    exchange.labels = {i: labels[text] for i, text in enumerate(texts) if text in labels}
+    if exchange.labels:
+        posts[key] = exchange
 
 
 @dataclass(frozen=True, slots=True)
@@ -121,6 +150,7 @@ class Example:
     post: Text
     features: Floats
     quoted: Floats  # 1 for each quoted sentence; all 0 if no reply chose.
+    labels: Floats  # 1 where the user said "important", -1 for "not important", else 0.
     replies: tuple[Text, ...]
     reply_weights: tuple[float, ...]
     thread: int
@@ -130,11 +160,14 @@ def encode_exchange(exchange: Exchange, vocabulary: Vocabulary) -> Example:
     encoded = encode_post(exchange.post, vocabulary)
     quoted = np.zeros(len(encoded.lengths), np.float32)
     quoted[list(exchange.quoted)] = 1
+    labels = np.zeros_like(quoted)
+    labels[list(exchange.labels)] = [1 if wanted else -1 for wanted in exchange.labels.values()]
     post = [tokenize(sentence.text) for sentence in exchange.post.sentences]
     return Example(
         Text(encoded.tokens.astype(np.int32), encoded.lengths, bags_of(post, vocabulary)),
         encoded.features,
         quoted,
+        labels,
         tuple(_encode_reply(pair.reply, vocabulary) for pair in exchange.pairs),
         tuple(USER_WEIGHT if pair.by_user else 1.0 for pair in exchange.pairs),
         exchange.thread,

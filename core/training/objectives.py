@@ -1,4 +1,4 @@
-"""The two teachers: replies, as in the paper, and explicit quotes."""
+"""The teachers: replies, as in the paper; explicit quotes; and the user's labels."""
 
 from dataclasses import dataclass
 
@@ -56,6 +56,17 @@ def quote_loss(attention: Tensor, batch: Batch) -> Tensor:
     first = (attention.log_softmax(1) * batch.quoted).sum(1) / batch.quoted.sum(1).clamp(min=1)
     losses = each.sum(1) / batch.post_mask.sum(1).sqrt() - first
     return (weights * losses).sum() / batch.post_weights.sum()
+
+
+def label_loss(network: ImplicitQuoteExtractor, batch: Batch) -> Tensor:
+    """A labelled sentence's odds should fit its label, also beside those of the other sentences."""
+    attention = teach(network, batch, Teachers(replies=0), None).attention
+    labelled, important = batch.labels.abs(), batch.labels.clamp(min=0)
+    unlabelled = batch.post_mask - labelled
+    usual = (attention * unlabelled).sum(1) / unlabelled.sum(1).clamp(min=1)
+    each = cross_entropy(attention, important, labelled, reduction="none")
+    each = each + cross_entropy(attention - usual[:, None], important, labelled, reduction="none")
+    return (each.sum(1) / labelled.sum(1).sqrt()).mean()
 
 
 def quoting_loss(odds: Tensor, batch: Batch) -> Tensor:

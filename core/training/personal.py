@@ -124,7 +124,8 @@ def replaying(
     own = np.array([any(pair.by_user for pair in e.pairs) for e in exchanges])
     new = np.array([any(digest(p.reply_id) not in learned for p in e.pairs) for e in exchanges])
     kept = own | np.array([bool(exchange.quoted) for exchange in exchanges])
-    due, older = np.flatnonzero(own | new), np.flatnonzero(~(own | new))
+    answered = np.array([bool(exchange.pairs) for exchange in exchanges])
+    due, older = np.flatnonzero(own | new), np.flatnonzero(answered & ~(own | new))
 
     def draw(random: np.random.Generator) -> list[int]:
         chosen = np.append(due, random.permutation(older)[: max(len(due), FEWEST_REPLAYED)])

@@ -15,9 +15,14 @@ from iqe.core.models.vocabulary import Vocabulary
 from iqe.core.training.batches import POSTS_PER_BATCH, pack, plan_batches
 from iqe.core.training.examples import Example, Exchange, encode_exchange
 from iqe.core.training.gate import Trial
-from iqe.core.training.objectives import MOST_PICKS, Teachers, teach
+from iqe.core.training.objectives import MOST_PICKS, Teachers, label_loss, teach
 
 MOST_GRADIENT = 2.0
+# The user's labels are few, so every step has some of them beside its batch.
+LABELLED_POSTS_PER_STEP = 6
+LABEL_WEIGHT = 0.25
+# They often mean "sentences with these words", which the usual rate would never learn.
+LABEL_WORD_RATE = 5.0
 
 
 @dataclass(frozen=True)
@@ -65,6 +70,7 @@ class Trainer:
         self.device = device
         self.step = 0
         self._exchanges = exchanges
+        self._labelled = [i for i, exchange in enumerate(exchanges) if exchange.labels]
         self._vocabulary = vocabulary
         self._example = cache(lambda i: encode_exchange(exchanges[i], vocabulary))
         self._checked = cache(self._encode_trial)
@@ -104,8 +110,10 @@ class Trainer:
         batch = pack(examples, random, self.device, with_replies=bool(teachers.replies))
         picks = int(random.integers(MOST_PICKS)) + 1
         whole_posts = number < self.settings.predictor_rounds
-        lesson = teach(self.network, batch, teachers, None if whole_posts else picks)
         self._optimizer.zero_grad()
+        if self._labelled:
+            self._learn_labels(random)
+        lesson = teach(self.network, batch, teachers, None if whole_posts else picks)
         torch.autograd.backward(lesson.loss)
         torch.nn.utils.clip_grad_norm_(self.network.parameters(), MOST_GRADIENT)
         self._optimizer.step()
@@ -146,6 +154,15 @@ class Trainer:
         self.network.load_state_dict(state["network"])
         self.average.load_state_dict(state["average"])
         self._optimizer.load_state_dict(state["optimizer"])
+
+    def _learn_labels(self, random: np.random.Generator) -> None:
+        """Move the words' vectors at once, and leave the gradient for the step to add to."""
+        chosen = random.permutation(self._labelled)[:LABELLED_POSTS_PER_STEP]
+        batch = pack([self._example(i) for i in chosen], random, self.device, with_replies=False)
+        torch.autograd.backward(LABEL_WEIGHT * label_loss(self.network, batch))
+        words = self.network.encoder.embedding.weight
+        if words.grad is not None:
+            words.detach().sub_(words.grad, alpha=LABEL_WORD_RATE)
 
     def _encode_trial(self, trial: Trial) -> list[Example]:
         return [encode_exchange(exchange, self._vocabulary) for exchange in trial.exchanges]

@@ -25,6 +25,7 @@ class Outcome:
     pairs: int  # The usable ones, of all shares.
     pairs_needed: int = 0
     own_pairs: int = 0  # Those in which the user replied.
+    labels: int = 0  # The user's labels on sentences of the threads that are trained on.
     steps: int = 0
     resumed_at: int = 0
     finished: bool = True  # False if the time budget ended the run.

@@ -12,15 +12,17 @@ from iqe.core.models.baselines import BASELINES
 from iqe.core.models.ranker import Ranker
 from iqe.core.models.served import ServedModel
 from iqe.core.summary import summarize
-from iqe.core.training.examples import Share, gather
+from iqe.core.training.examples import Share
 from iqe.core.training.gate import Trial
 from iqe.daemon.home import Home
 from iqe.daemon.learning import shelf
+from iqe.daemon.learning.material import newest_shares
 from iqe.daemon.learning.outcome import last_run
 from iqe.daemon.learning.upgrade import gate_again
 from iqe.daemon.store import open_store
 
 COMPARED_MESSAGES = 2000
+RIVALS = ("lead", "longest", "spread", "textrank", "random")
 
 
 @dataclass(frozen=True)
@@ -52,9 +54,9 @@ def report_card(home: Home) -> ReportCard:
     serving = shelf.load_model(home)
     personal = serving.name != base.name
     with open_store(home) as store:
-        trial = Trial(gather(store.pairs())[Share.RESERVED], base.vocabulary)
+        trial = Trial(newest_shares(store)[Share.RESERVED], base.vocabulary)
         readings = list(store.recent_readings(COMPARED_MESSAGES)) if personal else []
-    models = {model.name: model for model in (serving, base)} | BASELINES
+    models = {model.name: model for model in (serving, base, *map(BASELINES.__getitem__, RIVALS))}
     ranks = {name: trial.reciprocal_ranks(model) for name, model in models.items()}
     marks = [
         Marks(

@@ -1,8 +1,6 @@
 """A run of training under a clock, with a progress bar and a checkpoint."""
 
-import io
 import os
-import pickle
 import time
 from collections.abc import Mapping, Sequence
 
@@ -15,8 +13,7 @@ from iqe.core.training.gate import Measure
 from iqe.core.training.personal import PersonalRun
 from iqe.core.training.trainer import best_device
 from iqe.daemon.home import Home
-from iqe.daemon.learning.atomic import write_atomically
-from iqe.daemon.terminal import notify
+from iqe.daemon.learning.checkpoint import Checkpoint
 
 CHECKPOINT = "checkpoint.pt"
 CHECKPOINT_SECONDS = 10
@@ -34,9 +31,9 @@ class Session:
         # Half of the cores stay the user's, and the layers are too narrow to use many.
         torch.set_num_threads(min(max((os.cpu_count() or 1) // 2, 1), MOST_THREADS))
         self.run = PersonalRun(start, shares, measure, best_device())
-        self._path = home.models / CHECKPOINT
-        self._purpose = [start.label.name, str(measure)]
-        self._resume()
+        self._checkpoint = Checkpoint(home.models / CHECKPOINT, f"{start.label.name}, {measure}")
+        if state := self._checkpoint.load():
+            self.run.resume(state)
         self.resumed_at = self.run.trainer.step
 
     def work_until(self, deadline: float) -> None:
@@ -51,24 +48,9 @@ class Session:
                 if time.monotonic() >= deadline:
                     break
                 if time.monotonic() >= due:
-                    self._save()
+                    self._checkpoint.save(self.run.state())
                     due = time.monotonic() + CHECKPOINT_SECONDS
-        self._save()
+        self._checkpoint.save(self.run.state())
 
     def discard_checkpoint(self) -> None:
-        self._path.unlink(missing_ok=True)
-
-    def _save(self) -> None:
-        torch.save({"purpose": self._purpose, "run": self.run.state()}, data := io.BytesIO())
-        write_atomically(self._path, data.getvalue())
-
-    def _resume(self) -> None:
-        if not self._path.exists():
-            return
-        try:
-            saved = torch.load(self._path, map_location="cpu", weights_only=True)
-        except (RuntimeError, OSError, EOFError, LookupError, ValueError, pickle.UnpicklingError):
-            notify("The training checkpoint is damaged, so this run starts anew.")
-            return
-        if saved["purpose"] == self._purpose:
-            self.run.resume(saved["run"])
+        self._checkpoint.discard()

@@ -9,20 +9,16 @@ from importlib.util import find_spec
 
 from iqe.core.errors import IqeError
 from iqe.core.models.served import ServedModel
-from iqe.core.training.examples import (
-    RESERVED_PERCENT,
-    VALIDATION_PERCENT,
-    Exchange,
-    Share,
-    gather,
-)
+from iqe.core.training.examples import RESERVED_PERCENT, VALIDATION_PERCENT, Exchange, Share
 from iqe.core.training.gate import FEWEST_THREADS, Trial
 from iqe.daemon.home import Home
 from iqe.daemon.learning import shelf
+from iqe.daemon.learning.material import newest_shares
 from iqe.daemon.learning.outcome import Outcome, Result
 from iqe.daemon.learning.upgrade import gate_again
 from iqe.daemon.locks import lock
 from iqe.daemon.store import open_store
+from iqe.daemon.terminal import notify
 
 FEWEST_PAIRS = 200
 FEWEST_VALIDATION_THREADS = 5
@@ -39,14 +35,19 @@ def train(home: Home, minutes: float) -> Outcome:
     except TimeoutError:
         raise IqeError("This home is being trained already. Wait for that run to end.") from None
     with held:
+        for draft in home.models.glob("*.model.draft"):  # Of a run killed as it saved its model.
+            draft.unlink()
         gate_again(home)
         with open_store(home) as store:
-            shares = gather(store.pairs())
+            shares = newest_shares(store)
         pairs = sum(len(exchange.pairs) for share in shares.values() for exchange in share)
         if needed := pairs_needed(pairs, shares):
             return Outcome(Result.TOO_LITTLE_MAIL, shelf.active_name(home), pairs, needed)
         outcome = _train_and_judge(home, shares, pairs, deadline)
-        outcome.save(home)
+        try:
+            outcome.save(home)
+        except OSError as error:
+            notify(f"The report card will lack this run ({error.strerror}). Free some disk space.")
         return outcome
 
 
@@ -94,8 +95,14 @@ def _train_and_judge(
     candidate = run.candidate()
     verdict = trial.judge(ServedModel(candidate), ServedModel(start), base)
     objection = verdict.objection
-    if not objection and not shelf.promote(home, candidate, beaten=start.label.name):
-        objection = "another model was chosen while it trained"
+    try:
+        if not objection and not shelf.promote(home, candidate, beaten=start.label.name):
+            objection = "another model was chosen while it trained"
+    except OSError as error:
+        raise IqeError(
+            f"The new model cannot be saved in {home.models} ({error.strerror}), so "
+            f"{start.label.name} still serves. Free some disk space, and train again."
+        ) from error
     if run.finished or not objection:
         session.discard_checkpoint()
     return Outcome(
@@ -103,6 +110,7 @@ def _train_and_judge(
         shelf.active_name(home),
         pairs,
         own_pairs=sum(pair.by_user for share in shares.values() for e in share for pair in e.pairs),
+        labels=sum(len(exchange.labels) for exchange in shares[Share.TRAINING]),
         steps=run.trainer.step,
         resumed_at=session.resumed_at,
         finished=run.finished,

@@ -11,8 +11,9 @@ def gate_again(home: Home) -> None:
     if not (name := shelf.awaiting_gate(home)):
         return
     from iqe.core.models.served import ServedModel
-    from iqe.core.training.examples import Share, gather
+    from iqe.core.training.examples import Share
     from iqe.core.training.gate import TOO_FEW_THREADS, Trial
+    from iqe.daemon.learning.material import newest_shares
 
     base = ServedModel(shelf.read_model(home, shelf.BASE))
     try:
@@ -22,7 +23,7 @@ def gate_again(home: Home) -> None:
         shelf.settle(home, name, "its file cannot be used")
         return
     with open_store(home) as store:
-        reserved = gather(store.pairs())[Share.RESERVED]
+        reserved = newest_shares(store)[Share.RESERVED]
     objection: str | None = TOO_FEW_THREADS
     if reserved:
         objection = Trial(reserved, base.vocabulary).judge(personal, base, base).objection

@@ -27,6 +27,7 @@ def outcome_text(outcome: Outcome) -> str:
     lines = [
         f"Trained {outcome.steps:,} steps on {outcome.device}{resumed}; {outcome.pairs:,} pairs, "
         f"{outcome.own_pairs:,} of them with your own replies.",
+        *([f"Your labels trained on: {outcome.labels:,}."] if outcome.labels else []),
         f"The gate judged {gate.posts:,} posts of {gate.threads:,} reserved threads:",
         *(f"  {name:<22}{figure}" for name, figure in figures.items() if figure),
     ]

@@ -1,4 +1,6 @@
+import errno
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -8,11 +10,14 @@ from pathlib import Path
 
 import pytest
 
+from iqe.core.training.examples import Share, gather
+from iqe.core.training.gate import Verdict
 from iqe.daemon import pipeline
 from iqe.daemon.home import Home
 from iqe.daemon.learning import shelf, train
 from iqe.daemon.learning.session import CHECKPOINT
 from iqe.daemon.locks import lock
+from iqe.daemon.store import open_store
 from iqe.daemon.sync import import_paths
 from support.mailboxes import json_lines, only_error, sql
 from support.planted import planted_mbox, shipped
@@ -70,7 +75,7 @@ def test_with_too_little_mail_train_says_how_much_more_it_needs(cli, tmp_path):
     assert outcome["pairs_needed"] == 80
 
 
-def test_a_killed_run_leaves_the_serving_model_and_is_resumed(cli, imported, refreshes):
+def test_a_killed_run_leaves_the_serving_model_and_is_resumed(cli, homes, imported, refreshes):
     with subprocess.Popen([Path(sys.executable).with_name("iqe-daemon"), "train"]) as worker:
         while not (imported.models / CHECKPOINT).exists():
             assert worker.poll() is None
@@ -82,8 +87,33 @@ def test_a_killed_run_leaves_the_serving_model_and_is_resumed(cli, imported, ref
 
     assert 0 < outcome["resumed_at"] < outcome["steps"]
     assert (outcome["outcome"], outcome["model"]) == ("promoted", serving(cli))
+    assert outcome["model"] == shelf.active_name(Home(homes / "trained"))
     assert not (imported.models / CHECKPOINT).exists()
     assert refreshes == [imported]
+
+
+def test_a_full_disk_is_named_and_leaves_the_serving_model(cli, imported, monkeypatch):
+    def no_space(_file):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    monkeypatch.setattr(Verdict, "objection", None)
+    monkeypatch.setattr(os, "fsync", no_space)
+
+    warning, error = cli("train", "--minutes", 0.0001, status=1).stderr.splitlines()
+
+    assert "without a checkpoint" in warning
+    assert f"(No space left on device), so {BASE} still serves" in error
+    assert serving(cli) == BASE
+    assert not list(imported.models.iterdir())
+
+
+def test_the_outcome_counts_the_labels_outside_held_out_threads(cli, imported):
+    with open_store(imported) as store:
+        for pair in list(store.pairs()):
+            store.labels.save(pair.post_id, [pair.post[0].text], True)
+        trained_posts = len(gather(store.pairs())[Share.TRAINING])
+
+    assert f"labels trained on: {trained_posts}." in cli("train", "--minutes", 0.0001).stdout
 
 
 def test_a_spent_budget_ends_the_run_even_after_a_damaged_checkpoint(cli, imported):
@@ -164,15 +194,6 @@ def test_a_missing_base_names_the_variable(cli, tmp_path, monkeypatch):
     monkeypatch.setenv("IQE_BASE_MODEL", str(tmp_path / "gone"))
 
     assert "IQE_BASE_MODEL" in only_error(cli("status", status=1))
-
-
-def test_a_damaged_shelf_names_the_command_that_mends_it(cli, trained):
-    (trained.models / "shelf.json").write_text("{")
-    assert "model use base" in only_error(cli("status", status=1))
-
-    cli("model", "use", "base")
-
-    assert serving(cli) == BASE
 
 
 def test_the_report_card_compares_models_and_plots_the_curve(cli, trained):

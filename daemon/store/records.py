@@ -21,17 +21,11 @@ from iqe.core.mail.message import (
     Zone,
 )
 from iqe.core.summary import Summary, SummarySentence
+from iqe.daemon.store import primers
 
-# A summary is too short to compress on its own. Stored ones need these bytes: never change them.
-_SUMMARY_PRIMER = (
-    b" which would there about should could have been will from with this that and for not the "
-    b'[{"text":"I think that it is ","rank":1,"score":0.2,"terms":{"quotability":0.0,"content":0.0,'
-    b'"salience":0.0,"position":-0.0,"coverage":0.0,"redundancy":-0.0,"aside":0.0,"set":0.0},'
-    b'"forwarded":false},{"text":"The '
-)
 _ZONES = {zone.value: zone for zone in Zone}
 _sentence_row = attrgetter(*Sentence.__slots__)
-_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+_ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
 
 
 class DamagedRecordError(sqlite3.DatabaseError):
@@ -71,8 +65,8 @@ class Record:
 
         return cls(
             reading.identity,
-            reading.message.message_id,
-            reading.message.sender,
+            _storable(reading.message.message_id),
+            _storable(reading.message.sender),
             threads.moment(reading),
             threads.offered_keys(reading),
             threads.sought_keys(reading),
@@ -98,11 +92,11 @@ def pack_reading(reading: Reading, kept: bytes) -> bytes:
         list(map(_sentence_row, reading.forwarded)),
         list(zip(*reading.lines, strict=True)),
     ]
-    return zlib.compress(b"%b\n%b" % (_json(fields).encode(errors="surrogatepass"), kept))
+    return _deflate(b"%b\n%b" % (_json(fields), kept), primers.READING)
 
 
 def unpack_reading(blob: bytes) -> Reading:
-    fields = json.loads(_inflate(blob).partition(b"\n")[0])
+    fields = json.loads(_inflate(blob, primers.READING).partition(b"\n")[0])
     identity, message_id, ancestors, sender, name, subject, date, kind, reason = fields[:9]
     sentences, forwarded, columns = fields[9:]
     texts, zones, depths = columns or ((), (), ())
@@ -119,27 +113,24 @@ def unpack_reading(blob: bytes) -> Reading:
 
 
 def unpack_kept(blob: bytes) -> bytes:
-    return _inflate(blob).partition(b"\n")[2]
+    return _inflate(blob, primers.READING).partition(b"\n")[2]
 
 
 def pack_sentences(sentences: Iterable[Sentence]) -> bytes:
-    return zlib.compress(_json(list(map(_sentence_row, sentences))).encode(errors="surrogatepass"))
+    return _deflate(_json(list(map(_sentence_row, sentences))), primers.READING)
 
 
 def unpack_sentences(blob: bytes) -> tuple[Sentence, ...]:
-    return _sentences(json.loads(_inflate(blob)))
+    return _sentences(json.loads(_inflate(blob, primers.READING)))
 
 
 def pack_summary(summary: Summary) -> bytes:
-    if not summary.sentences:
-        return b""
-    packer = zlib.compressobj(zdict=_SUMMARY_PRIMER)
-    text = _json(summary.to_json()["sentences"])
-    return packer.compress(text.encode(errors="surrogatepass")) + packer.flush()
+    rows = summary.to_json()["sentences"]
+    return _deflate(_json(rows), primers.SUMMARY) if rows else b""
 
 
 def unpack_summary(message_id: str, sentences: bytes, reason: str | None, model: str) -> Summary:
-    rows = json.loads(_inflate(sentences, _SUMMARY_PRIMER)) if sentences else []
+    rows = json.loads(_inflate(sentences, primers.SUMMARY)) if sentences else []
     chosen = tuple(SummarySentence(**fields) for fields in rows)
     return Summary(message_id, chosen, Reason(reason) if reason else None, model)
 
@@ -148,7 +139,21 @@ def _sentences(rows: Iterable[list[Any]]) -> tuple[Sentence, ...]:
     return tuple([Sentence(*row) for row in rows])
 
 
-def _inflate(blob: bytes, primer: bytes = b"") -> bytes:
+def _storable(text: str) -> str:
+    """SQLite refuses half a surrogate pair, which some charsets can decode to."""
+    return text.encode(errors="replace").decode()
+
+
+def _json(value: object) -> bytes:
+    return _ENCODER.encode(value).encode(errors="surrogatepass")
+
+
+def _deflate(data: bytes, primer: bytes) -> bytes:
+    packer = zlib.compressobj(zdict=primer)
+    return packer.compress(data) + packer.flush()
+
+
+def _inflate(blob: bytes, primer: bytes) -> bytes:
     unpacker = zlib.decompressobj(zdict=primer)
     try:
         data = unpacker.decompress(blob)

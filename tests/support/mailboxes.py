@@ -11,7 +11,7 @@ from email.utils import format_datetime
 from pathlib import Path
 
 from iqe.core.mail.reader import read_message
-from iqe.daemon.store import open_store, records
+from iqe.daemon.store import open_store, primers
 from support.letters import about, letter
 
 START = datetime(2025, 3, 3, 9, tzinfo=UTC)
@@ -95,10 +95,11 @@ def stored_text(home):
     found = []
     for path in filter(Path.is_file, home.path.rglob("*")):
         found.append(data := path.read_bytes())
-        for start in re.finditer(rb"\x78[\x9c\xbb\x5e\x01]", data):
-            with suppress(zlib.error):
-                unpacker = zlib.decompressobj(zdict=records._SUMMARY_PRIMER)
-                found.append(unpacker.decompress(data[start.start() :][:8192]))
+        for primer in (primers.READING, primers.SUMMARY):
+            for start in re.finditer(re.escape(zlib.adler32(primer).to_bytes(4)), data):
+                with suppress(zlib.error):
+                    stream = data[start.start() - 2 : start.start() + 8192]
+                    found.append(zlib.decompressobj(zdict=primer).decompress(stream))
     return b"".join(found)
 
 

@@ -1,5 +1,6 @@
 import random
 import stat
+import zlib
 
 import pytest
 
@@ -11,7 +12,7 @@ from iqe.core.summary import summarize
 from iqe.daemon.demo import SAMPLE
 from iqe.daemon.learning.shelf import active_name, load_model
 from iqe.daemon.sources.files import raw_messages
-from iqe.daemon.store import connection, open_store
+from iqe.daemon.store import connection, open_store, primers
 from support.mailboxes import (
     ROOF,
     mail,
@@ -124,6 +125,13 @@ def test_pairs_can_come_by_the_date_of_the_reply(load, home):
     with open_store(home) as store:
         subjects = [pair.reply_subject for pair in store.pairs(newest_first=True)]
     assert subjects == ["3", "Re: Boat shed", "1"]
+
+
+def test_the_primers_that_stored_records_need_never_change():
+    assert [zlib.adler32(primer) for primer in (primers.READING, primers.SUMMARY)] == [
+        2674480294,
+        3904201228,
+    ]
 
 
 def test_attachments_are_not_kept(load, home):

@@ -14,5 +14,6 @@ def open_session(graph: bytes) -> Any:
     # A post is too little work to share among threads; many posts are shared among processes.
     options.intra_op_num_threads = 1
     options.enable_mem_pattern = False
+    options.enable_cpu_mem_arena = False  # It would keep the largest batch's memory for ever.
     options.log_severity_level = 3
     return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])

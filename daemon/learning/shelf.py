@@ -117,12 +117,15 @@ def load_model(home: Home, name: str | None = None) -> Ranker:
 
 def serving_model(home: Home, name: str | None = None) -> Ranker:
     """Return what `load_model` does, but load it again only once another model serves."""
-    return _loaded(home, name, active_name(home))
+    loaded = _loaded_while(home, active_name(home))
+    if name not in loaded:
+        loaded[name] = load_model(home, name)
+    return loaded[name]
 
 
-@lru_cache(maxsize=2)
-def _loaded(home: Home, name: str | None, _serving: str) -> Ranker:
-    return load_model(home, name)
+@lru_cache(maxsize=1)
+def _loaded_while(_home: Home, _serving: str) -> dict[str | None, Ranker]:
+    return {}
 
 
 def promote(home: Home, model: ModelFile, beaten: str) -> bool:

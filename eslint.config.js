@@ -38,7 +38,8 @@ export default [
       globals: {
         ChromeUtils: "readonly",
         Cc: "readonly",
-        Ci: "readonly", Cu: "readonly",
+        Ci: "readonly",
+        Cu: "readonly",
         Services: "readonly",
         window: "readonly",
       },

@@ -14,7 +14,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
@@ -25,8 +25,8 @@ from scaled_mail import PROGRAM, Dovecot, copies, sample, text_bytes
 
 from iqe.daemon.home import Home
 
-REPEATS = 15
-SAMPLING_SECONDS = 0.25
+REPEATS = 11
+SAMPLING_SECONDS = 0.5
 USEFUL = 100  # The newest messages that make an inbox useful.
 
 MBSYNC = """\
@@ -182,23 +182,25 @@ def main() -> None:
         (compileall.compile_dir if path.is_dir() else compileall.compile_file)(path, quiet=1)
     messages = sample(options.archives, options.messages)
     text = sum(map(text_bytes, messages))
-    with TemporaryDirectory() as name:
+    with TemporaryDirectory() as name, ExitStack() as stack:
         scratch = Path(name)
         scratch.chmod(0o755)  # Dovecot may run as another user.
         folder = (options.keep or scratch).absolute()
-        with serving(folder, messages, 1) as server:
-            theirs = peers(server, scratch, len(messages))
-            small = first_sync(server, home := Home(scratch / "small"), text)
-            print(f"  {small.seconds / theirs:.2f} × the peers' {theirs:.1f} s", flush=True)
-            if options.times == 1:
-                return quick_commands(home)
-        with serving(folder, messages, options.times) as server:
-            large = first_sync(server, home := Home(scratch / "large"), text * options.times)
+        servers = {
+            times: stack.enter_context(serving(folder, messages, times))
+            for times in {1, options.times}
+        }
+        theirs = peers(servers[1], scratch, len(messages))
+        small = first_sync(servers[1], home := Home(scratch / "small"), text)
+        print(f"  {small.seconds / theirs:.2f} × the peers' {theirs:.1f} s", flush=True)
+        if options.times > 1:
+            home = Home(scratch / "large")
+            large = first_sync(servers[options.times], home, text * options.times)
             print(
                 f"  {large.seconds / small.seconds:.1f} × the small one's time,"
                 f" {large.megabytes / small.megabytes:.2f} × its memory"
             )
-            return quick_commands(home)
+        quick_commands(home)
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import threading
 import time
+import traceback
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -36,6 +37,8 @@ FIRST_PAUSE = 0.5
 LONGEST_PAUSE = 60  # `sync` sits out a server's pause up to this long.
 # Gmail blocks an account at 2,500 MB a day, and the user's own client draws on that too.
 DAILY_BYTES = 1_500_000_000
+
+_PAUSE_ENDS = " The pause ends at"
 
 
 def sync_account(
@@ -161,10 +164,9 @@ class _Syncer:
                     continue
                 outcome.problems.append(str(error))
             except Exception as error:  # noqa: BLE001 - The other accounts go on.
-                # Its text may quote mail.
-                fault = IqeError(f"The sync failed ({type(error).__name__}). Please report this.")
-                health.note_problem(self.home, self.name, fault)
-                outcome.problems.append(str(fault))
+                if not self.stop():
+                    health.note_problem(self.home, self.name, fault := _unexpected(error))
+                    outcome.problems.append(str(fault))
             break
         if not self.stop():
             for notice in outcome.notices:
@@ -177,7 +179,8 @@ class _Syncer:
         before = health.health_of(home, name)
         if 0 < (wait := (before.retry_at or 0) - time.time()) <= health.DAY:
             until = time.strftime("%H:%M:%S", time.localtime(before.retry_at))
-            raise SetbackError(f"{before.problem} The pause ends at {until}.", wait)
+            cause = (before.problem or "").partition(_PAUSE_ENDS)[0]
+            raise SetbackError(f"{cause}{_PAUSE_ENDS} {until}.", wait)
         try:
             with open_store(home) as store, held(home, name, self.stop, self.tell) as is_held:
                 account = store.accounts.find(name)
@@ -248,6 +251,15 @@ def _accounts_to_sync(home: Home, names: Sequence[str]) -> list[Account]:
                     if not store.accounts.find(holder):
                         store.erasure.drop_account(holder)
         return [store.accounts.named(name) for name in dict.fromkeys(names)] or store.accounts.all()
+
+
+def _unexpected(error: Exception) -> IqeError:
+    """Name the place and leave out the error's text, which may quote mail."""
+    place = traceback.extract_tb(error.__traceback__)[-1]
+    return IqeError(
+        f"The sync failed with {type(error).__name__} at {Path(place.filename).name}:{place.lineno}."
+        " Please report this."
+    )
 
 
 def _folders_at(path: Path, *, was_read: bool) -> list[Folder]:

@@ -19,7 +19,7 @@ SPREAD = 4
 # Most of these compare every two sentences. Those past this many rank last.
 MOST_SENTENCES = 300
 LEXRANK_THRESHOLD = 0.1
-KLSUM_SMOOTHING = 0.1
+KLSUM_SMOOTHING = 1e-4
 PACSUM_BACKWARD = 0.3
 
 Matrix = NDArray[np.floating]

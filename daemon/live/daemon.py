@@ -11,6 +11,7 @@ from pathlib import Path
 from iqe.core.errors import IqeError
 from iqe.daemon.home import Home
 from iqe.daemon.live.bell import Bell
+from iqe.daemon.live.memory import share_one_heap
 from iqe.daemon.live.supervisor import Supervisor, stamp
 from iqe.daemon.locks import lock
 from iqe.daemon.settings import write_template
@@ -59,6 +60,7 @@ def _supervise(home: Home) -> None:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, on_signal)
     log.info("Running for %s.", home.path)
+    share_one_heap()
     supervisor = Supervisor(home)
     supervisor.start()
     try:

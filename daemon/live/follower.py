@@ -22,6 +22,7 @@ from iqe.daemon.workers import Workers
 
 # A sync that has computed for this long leaves the rest to a process of its own.
 OWN_SHARE_SECONDS = 2.0
+SHARE_BESIDE_BACKLOG = 0.1  # Of that. New mail comes first, and the rest is the backlog's.
 # The waits after the first, second... failure in a row.
 PASSING_WAITS = (1, 2, 4, 8, 15, 30, 60, 120, 300)
 LASTING_WAITS = (60, 240, 900, 3600)  # A server may lock an account whose logins keep failing.
@@ -133,7 +134,8 @@ class Follower(threading.Thread):
         # The backlog holds the account's lock, and new mail must not wait for it.
         had_backlog = self._end_backlog()
         watch.mark()
-        share_spent = time.thread_time() + OWN_SHARE_SECONDS
+        share = OWN_SHARE_SECONDS * (SHARE_BESIDE_BACKLOG if had_backlog else 1)
+        share_spent = time.thread_time() + share
         outcome = sync_account(
             self._home,
             self.account.name,

@@ -27,15 +27,16 @@ class ServerWatch:
             self.folders = list(filter(None, [folder_to_watch(client, account)]))
             self._can_idle = bool(self.folders) and client.has_capability("IDLE")
         self._marked: object = None
+        self._news: object = None  # Spares `mark` a second look.
         self._false_alarms = 0
 
     def mark(self) -> None:
-        self._marked = self._state()
+        self._marked, self._news = self._news or self._state(), None
 
     def wait(self, seconds: float) -> bool:
         # Looking opens the folder for IDLE, and finds what came during the last sync or wait.
-        if self._state() != self._marked:
-            self._false_alarms = 0
+        if (state := self._state()) != self._marked:
+            self._news, self._false_alarms = state, 0
             return True
         began = time.monotonic()
         if self._can_idle and self._false_alarms < MOST_FALSE_ALARMS:

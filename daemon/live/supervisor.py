@@ -14,6 +14,7 @@ from iqe.daemon.learning.shelf import active_name
 from iqe.daemon.live.bell import Bell
 from iqe.daemon.live.faults import as_problem
 from iqe.daemon.live.follower import Follower
+from iqe.daemon.live.memory import give_back
 from iqe.daemon.live.status import DOOR
 from iqe.daemon.live.training import stop_training, train_if_due
 from iqe.daemon.pipeline import refresh_in_background
@@ -22,9 +23,9 @@ from iqe.daemon.store import open_store
 from iqe.daemon.thunderbird.door import open_door
 from iqe.daemon.thunderbird.pairing import Pairing
 
-TICK_SECONDS = 1.0
+TICK_SECONDS = 2.0
 RETRY_SECONDS = 10
-TRAINING_LOOK_SECONDS = 600
+LULL_SECONDS = 600
 FAREWELL_SECONDS = 2
 
 log = logging.getLogger(__name__)
@@ -42,20 +43,20 @@ class Supervisor(threading.Thread):
         self._model = ""
         self._door = ExitStack()
         self._door_port: int | None = None
-        self._next_training_look = 0.0
+        self._next_lull = 0.0
 
     def run(self) -> None:
         home = self._home
         duties = [
             _Duty(self._read_settings, home.settings),
             _Duty(self._tend_door, Pairing(home).path),
+            _Duty(self._tend_model, home.models),  # First, or each follower would load a copy.
             _Duty(self._tend_accounts, home.database, Path(f"{home.database}-wal")),
-            _Duty(self._tend_model, home.models),
         ]
         while not self._stopping:
             for duty in duties:
                 duty.do_if_changed()
-            self._tend_training()
+            self._use_lull()
             self._bell.wait(TICK_SECONDS)
         self._door.close()
         self._bell.close()
@@ -79,7 +80,7 @@ class Supervisor(threading.Thread):
 
     def _read_settings(self) -> None:
         self._settings = load_settings(self._home)
-        self._next_training_look = 0
+        self._next_lull = 0
         for follower in self._followers.values():
             follower.nudge()
 
@@ -117,18 +118,19 @@ class Supervisor(threading.Thread):
 
     def _tend_model(self) -> None:
         if (model := active_name(self._home)) != self._model:
-            refresh_in_background(self._home)
             _warm_up(self._home)
+            refresh_in_background(self._home)
             log.info("%s serves.", model)
             self._model = model
 
-    def _tend_training(self) -> None:
+    def _use_lull(self) -> None:
         if any(follower.busy for follower in self._followers.values()):
-            self._next_training_look = 0  # Mail is coming in: look as soon as it is all there.
-        elif time.monotonic() >= self._next_training_look and not self._stopping:
-            self._next_training_look = time.monotonic() + TRAINING_LOOK_SECONDS
+            self._next_lull = 0  # Mail is coming in: look as soon as it is all there.
+        elif time.monotonic() >= self._next_lull and not self._stopping:
+            self._next_lull = time.monotonic() + LULL_SECONDS
             if train_if_due(self._home):
                 log.info("Training has started.")
+            give_back()
 
 
 class _Duty:
@@ -168,7 +170,7 @@ def _warm_up(home: Home) -> None:
     """Load the reader and the model now, so that the first new message need not wait for them."""
     from iqe.daemon import jobs
 
-    text = "This line of text is here only to be read and then ranked. " * 8
+    text = "This line of text is here to be read, ranked, etc. It has no other use. " * 8
     jobs.record(home, "", [("", f"From: iqe@example.org\n\n{text}".encode())])
 
 

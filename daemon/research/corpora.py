@@ -76,7 +76,12 @@ def read_corpus(source: Source, cache: Path) -> Corpus:
     else:
         documents = _documents(source)
     has_replies = any(document.reply for document in documents)
-    usable = [d for d in documents if d.sentences and (d.reply if has_replies else d.references)]
+    usable = [
+        document
+        for document in documents
+        if any(map(str.strip, document.sentences))
+        and (document.reply if has_replies else document.references)
+    ]
     if not usable:
         raise IqeError(f'{source.path} has no text with a "reply" or "references". {_FORMATS}')
     if len(usable) < len(documents):

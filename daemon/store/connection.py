@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 BUSY_SECONDS = 30
 PAGE_BYTES = 8192  # Messages fill small pages badly, and each write to an index costs a page.
+LOG_BYTES = 16 << 20  # What the write-ahead log shrinks back to.
 
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 _REMEDIES = {
@@ -72,6 +73,7 @@ def _opened(home: Home, patience: float) -> Iterator[Database]:
             db.execute("PRAGMA foreign_keys = ON")
             db.execute("PRAGMA synchronous = NORMAL")
             db.execute("PRAGMA secure_delete = ON")
+            db.execute(f"PRAGMA journal_size_limit = {LOG_BYTES}")
             yield db
             if connection.total_changes and _file_id(home) == file_id:
                 _update_spare(db, home)

@@ -130,7 +130,12 @@ async function drain() {
     const start = Date.now();
     await inTurn(async () => {
       backlog = (await insist("status")).feed ? backlog : [];
-      await send(backlog.splice(0, BATCH_MESSAGES));
+      const batch = backlog.splice(0, BATCH_MESSAGES);
+      await send(batch);
+      if (batch.length > 0 && backlog.length === 0) {
+        // A plan that wants nothing lets the daemon train, if that is due.
+        await insist("feed-plan", { folder: batch[0].folder.id, keys: [] });
+      }
     });
     await pause(Math.min(Date.now() - start, QUIET_MS));
   }

@@ -11,7 +11,7 @@ import * as feed from "./feed.js";
 import { createMenus, fitMenus, followMenu } from "./menus.js";
 import { asksOf, watchDrafts } from "./replies.js";
 import { decryptedRankingOf, rankingOf, teach } from "./summaries.js";
-import { memberNamed, noteChange, threadOf } from "./threads.js";
+import { memberNamed, noteChange, noteDisplay, threadOf } from "./threads.js";
 
 /** What the panel and the pages may ask for. Each takes the request and the sender's tab. */
 const SERVICES = {
@@ -89,6 +89,7 @@ browser.permissions.onAdded.addListener(watchDrafts);
 
 browser.mailTabs.onSelectedMessagesChanged.addListener((_tab, page) => display.prepare(page));
 browser.messageDisplay.onMessagesDisplayed.addListener((tab, page) => {
+  noteDisplay(page);
   // This rejects, harmlessly, if the user leaves the message meanwhile.
   display.showPanel(tab.id, page).catch(console.debug);
 });

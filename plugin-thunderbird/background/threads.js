@@ -27,11 +27,17 @@ const ANCESTRY = /^(?:references|in-reply-to):.*(?:\r?\n[ \t].*)*/gim;
 /** @type {?number} Thunderbird marks a message read on display, before the user has read it. */
 let justRead = null;
 
-/** @type {(header: Header, changes: {read?: boolean}) => void} */
-export function noteChange(header, changes) {
-  if (changes.read) {
+/** @type {(header: Header, changes: {read?: boolean}) => Promise<void>} */
+export async function noteChange(header, changes) {
+  const displayed = changes.read && (await browser.messageDisplay.getDisplayedMessages());
+  if (displayed?.messages?.some(({ id }) => id === header.id)) {
     justRead = header.id;
   }
+}
+
+/** @param {import("../shared/mail.js").Page} displayed */
+export function noteDisplay({ messages }) {
+  justRead = messages.some(({ id }) => id === justRead) ? justRead : null;
 }
 
 /**

@@ -233,7 +233,15 @@ function followKey(event) {
   }
 }
 
+/** Thunderbird gives a new tab no focus, and a page cannot take it. */
+function hintAtFocus() {
+  document.getElementById("take-focus").hidden = document.hasFocus();
+}
+
 localize();
+hintAtFocus();
+window.addEventListener("focus", hintAtFocus);
+window.addEventListener("blur", hintAtFocus);
 document.addEventListener("keydown", followKey);
 document.getElementById("refresh").addEventListener("click", load);
 browser.messages.onUpdated.addListener(({ id, read }) => {

@@ -69,6 +69,7 @@ function stateView({ status, feed, backlog, training }, paired) {
       [counted("messagesCount", status.messages), counted("pairsCount", status.pairs)].join(" · "),
     ],
     ["source", feed ? label("sourceThunderbird") : accounts],
+    !feed && ["syncing", label(status.daemon ? "syncingLive" : "syncingByHand")],
     backlog > 0 && ["waiting", counted("messagesCount", backlog)],
     ["model", training ? label("modelInTraining", status.model) : status.model],
   ];
@@ -81,6 +82,8 @@ function stateView({ status, feed, backlog, training }, paired) {
         .filter(Boolean)
         .map(([name, value]) => [element("dt", {}, label(name)), element("dd", {}, value)]),
     ),
+    ...status.problems.map(({ subject, text }) => problemView({ notice: `${subject}: ${text}` })),
+    ...status.notices.map(({ text }) => element("p.note", {}, text)),
   ];
 }
 

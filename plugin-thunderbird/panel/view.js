@@ -51,7 +51,9 @@ function sentenceView(sentence, state, actions, listed) {
   return element(
     chosen ? "li.chosen" : "li",
     { dir: rightToLeft ? "rtl" : "ltr" },
-    answers && element("blockquote", { dir: "auto", title: label("answersLine") }, answers),
+    answers &&
+      answers !== listed[listed.indexOf(sentence) - 1]?.answers &&
+      element("blockquote", { dir: "auto", title: label("answersLine") }, answers),
     element(
       "div.row",
       {},

@@ -1,28 +1,18 @@
-"""When the link to the daemon is broken, the panel says how to mend it, and then recovers."""
+"""When the link to the daemon is broken, the add-on says how to mend it, and then recovers."""
 
 import zipfile
 
 import pytest
 
 from support.letters import letter
-from support.thunderbird import User, running_thunderbird
 
 
 @pytest.fixture
-def user(tmp_path):
-    return User(tmp_path)
-
-
-@pytest.fixture
-def thunderbird(user):
-    with running_thunderbird(user) as thunderbird:
-        thunderbird.add_local(letter("First"))
-        thunderbird.add_local(letter("Second"))
-        yield thunderbird
-
-
-def wait_for_summary(thunderbird):
-    thunderbird.wait_for(lambda: (thunderbird.panel() or {}).get("sentences"), "a summary")
+def without_native_messaging(thunderbird, user):
+    next(user.folder.rglob("iqe_daemon.json")).unlink()
+    thunderbird.call("restartAddOn")
+    yield
+    user.setup()
 
 
 def speaking(version, xpi):
@@ -36,38 +26,70 @@ def speaking(version, xpi):
     return copy
 
 
-def test_with_no_daemon_the_panel_says_what_to_run_and_can_try_again(thunderbird, user):
-    xpi = user.setup()
-    next(user.folder.rglob("iqe_daemon.json")).unlink()
-    thunderbird.install(xpi)
-
-    assert "iqe-daemon setup" in thunderbird.panel_of("First")["text"]
+@pytest.mark.usefixtures("without_native_messaging")
+def test_with_no_daemon_the_panel_says_what_to_run_and_can_try_again(thunderbird, panel, user):
+    assert "iqe-daemon setup" in thunderbird.show(letter("No daemon"))["text"]
     thunderbird.save_screenshot("no-daemon.png")
 
     user.setup()
-    thunderbird.call("clickRetry")
-    wait_for_summary(thunderbird)
+    panel.click("button", "Try Again")
+
+    panel.wait_for(".chosen")
 
 
-def test_after_a_crash_the_next_message_gets_a_new_bridge(thunderbird, user):
-    xpi = user.setup()
+def test_after_a_crash_the_next_message_gets_a_new_bridge(thunderbird, user, xpi):
     xpi.with_name("bridge").write_text("#!/bin/sh\nhead -c 4 >/dev/null\nexit 1\n")
-    thunderbird.install(xpi)
+    thunderbird.call("restartAddOn")
 
-    assert "iqe-daemon setup" in thunderbird.panel_of("First")["text"]
+    assert "iqe-daemon setup" in thunderbird.show(letter("Crash"))["text"]
 
     user.setup()
-    assert thunderbird.panel_of("Second")["sentences"]
+    assert thunderbird.show(letter("After the crash"))["sentences"]
 
 
-@pytest.mark.parametrize(
-    ("version", "advice"), [(2, "Upgrade iqe-daemon"), (0, "upgrade the add-on")]
-)
-def test_a_mismatch_says_which_side_to_upgrade(thunderbird, user, version, advice):
-    xpi = user.setup()
-    thunderbird.install(speaking(version, xpi))
+def test_a_mismatch_says_which_side_to_upgrade(thunderbird, panel, xpi):
+    thunderbird.show(letter("Mismatch"))
 
-    assert advice in thunderbird.panel_of("First")["text"]
+    for version, advice in [(2, "Upgrade iqe-daemon"), (0, "upgrade the add-on")]:
+        thunderbird.install(speaking(version, xpi))
+        panel.wait_for(".problem", advice)
 
     thunderbird.install(xpi)
-    wait_for_summary(thunderbird)
+    panel.wait_for(".chosen")
+
+
+@pytest.mark.usefixtures("without_native_messaging")
+def test_a_sandboxed_thunderbird_is_paired_by_a_code(thunderbird, panel, user):
+    thunderbird.show(letter("Sandboxed"))
+    code = user.run("pair").strip()
+
+    def enter(typed):
+        page.call("type", "#code", typed)
+        page.click("button", "Pair")
+
+    with user.running_daemon():
+        panel.click("button", "Settings")
+        page = thunderbird.page("options")
+        page.wait_for("#state", "iqe-daemon setup")
+        enter("tomorrow")
+        page.wait_for("#pairing-problem", "A code looks like")
+        user.wait_for_door(code)
+        enter(f"{code[:-9]}AAAA-AAAA")
+        page.wait_for("#pairing-problem", "That code is wrong")
+        thunderbird.save_screenshot("pairing.png")
+        enter(f" {code.lower()} ")
+        page.wait_for("#state", "Connected, by pairing")
+        thunderbird.call("closeOthers")
+        panel.wait_for(".chosen")
+
+        # With no bridge to keep it awake, Thunderbird suspends the add-on.
+        assert thunderbird.call("suspendAddOn") == "stopped"
+        panel.click(".reject")
+        panel.wait_for(".notice", "not important")
+        assert thunderbird.call("suspendAddOn") == "stopped"
+        assert thunderbird.show(letter("Through the door"))["sentences"]
+
+    assert "iqe-daemon service install" in thunderbird.show(letter("Door shut"))["text"]
+    with thunderbird.options() as page:
+        page.click("#unpair")
+        page.wait_for("#state", "iqe-daemon setup")

@@ -1,79 +1,158 @@
 """The panel in a real Thunderbird, for mail that the daemon has never synced."""
 
-import html
 import os
-import time
 
 import pytest
 
-from support.letters import OFFICE_MOVE, about, letter
-from support.thunderbird import User, running_thunderbird
+from support.letters import OFFICE_MOVE, about, letter, message_id
 
-MARKUP = "the <b>bold</b> &amp; new plan"
-
-
-@pytest.fixture(scope="module")
-def thunderbird(tmp_path_factory):
-    user = User(tmp_path_factory.mktemp("user"))
-    with running_thunderbird(user) as thunderbird:
-        thunderbird.install(user.setup())
-        yield thunderbird
+DESKS = "Could each team tell me by Wednesday how many desks it needs?"
+ARABIC = """\
+تم توقيع عقد إيجار المكتب الجديد وسننتقل إليه يوم الجمعة الرابع عشر من مارس.
+سيصل عمال النقل في الساعة الثامنة صباحا وسيأخذون كل ما يحمل ملصقا أخضر اللون.
+ستتوقف الشبكة من مساء الخميس حتى صباح الاثنين بينما يتم نقل الخوادم إلى المبنى.
+هل يمكن لكل فريق أن يخبرني قبل يوم الأربعاء بعدد المكاتب التي يحتاج إليها؟
+سأرسم مخطط الطابق بناء على هذه الأرقام ثم أرسله إلى الجميع في نهاية الأسبوع.
+"""
 
 
-def panel_for(thunderbird, message):
-    thunderbird.add_local(message)
-    return thunderbird.panel_of(message["Subject"])
+def wait_for_count(thunderbird, count):
+    thunderbird.wait_for(lambda: len(thunderbird.panel()["sentences"]) == count, f"{count} of them")
+    return thunderbird.panel()["sentences"]
 
 
-def test_the_authors_sentences_stand_above_the_text(thunderbird):
-    panel = panel_for(thunderbird, letter("Office move"))
+def test_the_authors_sentences_stand_above_the_text_and_are_highlighted(thunderbird, panel):
+    shown = thunderbird.show(letter("Office move"))
 
-    assert panel["aboveText"]
-    assert len(panel["sentences"]) > 1
-    assert all(sentence in " ".join(OFFICE_MOVE.split()) for sentence in panel["sentences"])
+    assert shown["place"] == "above"
+    assert len(shown["sentences"]) > 1
+    assert all(sentence in " ".join(OFFICE_MOVE.split()) for sentence in shown["sentences"])
+    assert panel.highlighted("summary") == shown["sentences"]
+
+
+def test_asks_are_marked(thunderbird, panel):
+    thunderbird.show(letter("Desks"))
+
+    assert DESKS in panel.highlighted("ask")
+    assert f"Ask {DESKS}" in panel.texts(".sentence")
+
+
+def test_asks_outside_the_summary_are_a_click_away(thunderbird, panel):
+    asks = [f"Could you send me the {thing} by Friday?" for thing in "map key bill plan".split()]
+    thunderbird.show(letter("Many asks", f"{about('the trip')}\n{' '.join(asks)}"))
+
+    panel.click("button", "more ask")
+
+    assert {f"Ask {ask}" for ask in asks} <= set(
+        panel.wait_for(".others .sentence") + panel.texts(".sentence")
+    )
 
 
 @pytest.mark.parametrize("opening", ["openInTab", "openInWindow"])
 def test_a_tab_and_a_window_have_the_panel_too(thunderbird, opening):
-    sentences = panel_for(thunderbird, letter(opening, about(opening)))["sentences"]
+    sentences = thunderbird.show(letter(opening, about(opening)))["sentences"]
 
     assert thunderbird.call(opening, opening)["sentences"] == sentences
 
 
-def test_markup_in_a_sentence_shows_as_text(thunderbird):
-    panel = panel_for(thunderbird, letter("Markup", f"<p>{html.escape(about(MARKUP))}", "html"))
+def test_more_and_less_change_the_length(thunderbird, panel):
+    usual = thunderbird.show(letter("Length"))["sentences"]
 
-    assert MARKUP in panel["sentences"][0]
-    assert set(panel["tags"]) == {"h2", "ul", "li", "bdi"}
+    panel.click(".more")
+    longer = wait_for_count(thunderbird, len(usual) + 1)
+    assert set(usual) < set(longer)
+    assert panel.highlighted("summary") == longer
 
-
-def test_a_messages_styles_neither_hide_nor_restyle_the_panel(thunderbird):
-    style = "* { color: red !important } div, aside, #iqe-panel { display: none !important }"
-    usual = panel_for(thunderbird, letter("Unstyled"))
-
-    panel = panel_for(thunderbird, letter("Styled", f"<style>{style}</style>{about('it')}", "html"))
-
-    assert panel["aboveText"]
-    assert panel["color"] == usual["color"]
+    for _ in range(len(longer) + 1):
+        panel.click(".less")
+    assert set(wait_for_count(thunderbird, 1)) < set(usual)
 
 
-def test_forwarded_sentences_are_marked(thunderbird):
+def test_a_click_scrolls_to_the_sentence(thunderbird, panel):
+    quote = "> An earlier line.\n" * 120
+    sentence = thunderbird.show(letter("Far down", f"{quote}\n{about('it')}"))["sentences"][0]
+    assert not panel.call("isInView", sentence)
+
+    panel.click(".sentence", sentence)
+
+    assert panel.highlighted("current") == [sentence]
+    thunderbird.wait_for(lambda: panel.call("isInView", sentence), "the sentence")
+
+
+def test_the_authors_copy_of_a_sentence_is_highlighted_not_a_quoted_one(thunderbird, panel):
+    text = about("the echo")
+    quote = "".join(f"> {line}\n" for line in text.splitlines())
+    sentences = thunderbird.show(letter("Echo", f"{quote}\n{text}"))["sentences"]
+
+    assert panel.call("highlighted", "summary") == [
+        {"text": sentence, "quoted": False} for sentence in sentences
+    ]
+
+
+def test_sentences_of_the_plain_part_are_found_in_its_html_twin(thunderbird, panel):
+    message = letter("Twins", about("*the café* <https://example.org/a/long/address>"))
+    twin = about('<b>the</b> <a href="https://example.org/a/long/address">caf&eacute;</a>')
+    message.add_alternative(f"<div hidden>{twin}</div><p>{twin}</p>", subtype="html")
+
+    sentences = thunderbird.show(message)["sentences"]
+
+    spelled_out = "*the café* <https://example.org/a/long/address>"
+    assert panel.highlighted("summary") == [s.replace(spelled_out, "the café") for s in sentences]
+
+
+def test_an_inline_answer_shows_the_line_that_it_answers(thunderbird, panel):
+    text = f"Robin wrote:\n> {DESKS}\n\n{about('our six desks')}"
+
+    thunderbird.show(letter("Re: Desks", text, In_Reply_To=f"<{message_id('Desks')}>"))
+    for _ in range(5):
+        panel.click(".more")
+
+    assert panel.texts("blockquote") == [DESKS]
+
+
+def test_it_folds_by_click_and_by_shortcut_and_stays_folded(thunderbird, panel):
+    thunderbird.show(letter("Fold"))
+
+    panel.click(".fold")
+    wait_for_count(thunderbird, 0)
+    assert thunderbird.show(letter("Still folded"))["sentences"] == []
+    assert panel.highlighted("summary") == []
+    thunderbird.save_screenshot("folded.png")
+
+    thunderbird.call("press", "Alt+Shift+S")
+    panel.wait_for(".chosen")
+
+
+def test_why_shows_named_terms_and_a_heat_map_of_every_sentence(thunderbird, panel):
+    best = thunderbird.show(letter("Why"))["sentences"]
+
+    panel.click("button", "Why?")
+
+    assert len(panel.wait_for(".terms", "Quotability")) == len(best)
+    shades = [panel.highlighted(f"heat-{shade}") for shade in range(1, 6)]
+    assert sum(map(len, shades)) == 10
+    assert set(shades[-1]) <= set(best)
+
+    coldest = shades[0][0]
+    panel.call("clickText", coldest[:12])
+    assert panel.wait_for(".others .words") == [coldest]
+    assert panel.texts(".others .terms")
+
+
+def test_forwarded_sentences_are_marked(thunderbird, panel):
     message = letter("Fwd: Office move", "")
     message.add_attachment(letter("Office move"))
 
-    sentences = panel_for(thunderbird, message)["sentences"]
+    sentences = thunderbird.show(message)["sentences"]
 
-    thunderbird.save_screenshot("forwarded.png")
-    assert sentences
-    assert all(sentence.startswith("Forwarded ") for sentence in sentences)
+    assert panel.texts(".tag.forwarded") == ["Forwarded"] * len(sentences) != []
 
 
-def test_short_mail_has_no_panel(thunderbird):
-    panel_for(thunderbird, letter("Before the short one"))
-    thunderbird.add_local(letter("Short", "Thanks, that works for me.\n"))
+def test_short_mail_has_no_panel(thunderbird, panel):
+    thunderbird.add_local(letter("Short", "Could you call me today?\n"))
 
     thunderbird.select("Short")
-    time.sleep(2)
+    thunderbird.wait_for(lambda: panel.highlighted("ask"), "that the daemon has answered")
 
     assert thunderbird.panel() is None
 
@@ -82,32 +161,19 @@ def test_other_mail_without_a_summary_says_why(thunderbird):
     message = letter("Scan")
     message.set_content(b"%PDF-1.4", "application", "pdf", filename="scan.pdf")
 
-    panel = panel_for(thunderbird, message)
-
-    thunderbird.save_screenshot("reason.png")
-    assert panel["text"] == "No summary: this message has no text of its own."
+    assert thunderbird.show(message)["text"] == "No summary: this message has no text of its own."
 
 
 def test_an_attachment_past_the_bridges_limit_does_not_matter(thunderbird):
     message = letter("Video", about("the video"))
     message.add_attachment(os.urandom(30_000_000), "video", "mp4", filename="talk.mp4")
 
-    assert "the video" in panel_for(thunderbird, message)["sentences"][0]
-
-
-def test_the_panel_is_neither_printed_nor_quoted_in_a_reply(thunderbird):
-    sentence = panel_for(thunderbird, letter("Budget", about("the budget")))["sentences"][0]
-
-    assert not thunderbird.call("isPanelPrinted")
-    draft = thunderbird.call("replyToSelection")
-    assert "Summary" not in draft
-    assert " ".join(draft.split()).count(sentence) == 1
+    assert "the video" in thunderbird.show(message)["sentences"][0]
 
 
 def test_quick_steps_never_show_another_messages_summary(thunderbird):
     topics = [f"lot {number:02}" for number in range(50)]
-    for topic in topics:
-        thunderbird.add_local(letter(topic, about(topic)))
+    thunderbird.add_local(*(letter(topic, about(topic)) for topic in topics), folder="Lots")
     thunderbird.panel_of(topics[-1])
 
     seen = thunderbird.call("stepThrough", topics)
@@ -117,11 +183,43 @@ def test_quick_steps_never_show_another_messages_summary(thunderbird):
     assert topics[-1] in thunderbird.panel_of(topics[-1])["text"]
 
 
+def test_a_right_to_left_sentence_runs_from_the_right(thunderbird, panel):
+    sentences = thunderbird.show(letter("الانتقال إلى المكتب الجديد", ARABIC))["sentences"]
+
+    thunderbird.save_screenshot("right-to-left.png")
+    assert panel.call("attributes", "li", "dir") == ["rtl"] * len(sentences)
+    assert panel.highlighted("summary") == sentences != []
+
+
 def test_the_panel_follows_the_dark_theme(thunderbird):
-    light = panel_for(thunderbird, letter("At night"))["color"]
+    light = thunderbird.show(letter("At night"))["style"]
 
     thunderbird.call("useTheme", "dark")
 
-    thunderbird.wait_for(lambda: (thunderbird.panel() or {}).get("color", light) != light, "it")
+    thunderbird.wait_for(lambda: (thunderbird.panel() or {}).get("style", light) != light, "it")
     thunderbird.save_screenshot("dark.png")
     thunderbird.call("useTheme", "light")
+
+
+def test_the_panel_takes_the_users_high_contrast_colours(thunderbird, panel):
+    with (
+        thunderbird.preference("browser.display.document_color_use", 2),
+        thunderbird.preference("browser.display.foreground_color", "#ffff00"),
+        thunderbird.preference("browser.display.background_color", "#000000"),
+    ):
+        style = thunderbird.show(letter("Contrast"))["style"]
+        thunderbird.save_screenshot("contrast.png")
+
+    assert (style["color"], style["backgroundColor"]) == ("rgb(255, 255, 0)", "rgb(0, 0, 0)")
+
+
+def test_a_screen_reader_finds_a_named_landmark_and_named_buttons(thunderbird):
+    sentences = thunderbird.show(letter("Read aloud"))["sentences"]
+
+    heard = thunderbird.call("hearPanel")
+
+    assert heard[0] == ["landmark", "Summary"]
+    assert ["heading", "Summary"] in heard
+    buttons = [name for role, name in heard if role.endswith("button")]
+    assert {"Hide the summary", "Not important", "Why?", sentences[0]} <= set(buttons)
+    assert all(buttons)

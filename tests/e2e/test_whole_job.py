@@ -52,11 +52,11 @@ def test_from_imap_through_training_to_the_panel(dovecot, tmp_path):
 
     stored = json.loads(user.run("show", message_id("We move on 14 March"), "--json"))
     with running_thunderbird(user) as thunderbird:
-        thunderbird.install(user.setup())
+        thunderbird.install_first(user.setup())
+        thunderbird.call("closeOthers")
         thunderbird.call("addImapAccount", dovecot.port, dovecot.user, dovecot.password)
 
         panel = thunderbird.panel_of("We move on 14 March")
-        thunderbird.save_screenshot("panel.png")
         assert panel["sentences"] == [sentence["text"] for sentence in stored["sentences"]] != []
         assert without_recent(dovecot.flags()) == without_recent(flags)
 

@@ -12,7 +12,7 @@ from support.programs import require
 LARGE = 200_000
 FILTER = f"""
 import {{ readFileSync }} from "node:fs";
-import {{ withoutLargeAttachments }} from "{(SOURCE / "attachments.js").as_uri()}";
+import {{ withoutLargeAttachments }} from "{(SOURCE / "shared/attachments.js").as_uri()}";
 process.stdout.write(withoutLargeAttachments(readFileSync(0, "latin1")), "latin1");
 """
 

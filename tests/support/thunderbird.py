@@ -4,19 +4,25 @@ import base64
 import json
 import os
 import re
+import socket
 import subprocess
 import sys
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from uuid import uuid4
 
 from marionette_driver import Wait
 from marionette_driver.addons import Addons
 from marionette_driver.marionette import Marionette
 
+from iqe.daemon.home import Home
+from iqe.daemon.store import open_store
+from support.mailboxes import write_mbox
 from support.programs import require
 
-PATIENCE_SECONDS = 60
-SCRIPTS = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
+PATIENCE_SECONDS = 25
+WINDOW_SCRIPTS = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
+DOCUMENT_SCRIPTS = Path(__file__).with_name("thunderbird_document.js").read_text(encoding="utf-8")
 
 # With no name lookups and no proxy, Thunderbird can reach only the addresses that a test gives it.
 OFF_THE_NETWORK = {
@@ -38,6 +44,7 @@ OFF_THE_NETWORK = {
     "services.settings.server": "data:,#remote-settings-dummy/v1",
 }
 QUIET = {
+    "extensions.webextOptionalPermissionPrompts": False,
     "mail.accounthub.enabled": False,
     "mail.biff.play_sound": False,
     "mail.biff.show_alert": False,
@@ -70,38 +77,109 @@ class Thunderbird:
 
     def __init__(self, marionette):
         self.marionette = marionette
+        self.message = Document(self, None)
 
     def call(self, function, *arguments):
-        script = f"{SCRIPTS}\nreturn {function}(...arguments);"
+        return self.evaluate(f"{function}(...arguments)", *arguments)
+
+    def evaluate(self, expression, *arguments):
+        script = f"{DOCUMENT_SCRIPTS}\n{WINDOW_SCRIPTS}\nreturn {expression};"
         return self.marionette.execute_script(script, arguments, sandbox="system")
 
     def wait_for(self, look, what):
-        wait = Wait(self.marionette, timeout=PATIENCE_SECONDS)
+        wait = Wait(self.marionette, timeout=PATIENCE_SECONDS, interval=0.05)
         return wait.until(lambda _: look(), message=f"Thunderbird never showed {what}")
 
     def install(self, xpi):
         Addons(self.marionette).install(str(xpi))
 
-    def add_local(self, message):
-        self.call("addLocalMessage", bytes(message).decode("latin-1"))
+    def install_first(self, xpi):
+        """Install the add-on, and return the page that greets a new user."""
+        self.install(xpi)
+        return self.page("options")
 
-    def select(self, subject):
-        self.wait_for(lambda: self.call("select", subject), f"a message about {subject!r}")
-        self.wait_for(lambda: self.call("isLoaded", subject), f"the text of {subject!r}")
+    def add_local(self, *messages, folder="Samples"):
+        self.call("addLocalMessages", [bytes(one).decode("latin-1") for one in messages], folder)
+
+    def select(self, name):
+        """Select the message with this subject or Message-ID."""
+        self.wait_for(lambda: self.call("select", name), f"a message about {name!r}")
+        self.wait_for(lambda: self.call("isLoaded", name), f"the text of {name!r}")
 
     def panel(self):
         """Return what readPanel tells of the panel, or None if there is none."""
         return self.call("readPanel")
 
-    def panel_of(self, subject):
-        self.select(subject)
-        return self.wait_for(self.panel, f"a panel for {subject!r}")
+    def panel_of(self, name):
+        self.select(name)
+        return self.wait_for(self.panel, f"a panel for {name!r}")
+
+    def show(self, message):
+        """Add a message, select it and return its panel."""
+        self.add_local(message)
+        return self.panel_of(message["Message-ID"].strip("<>"))
+
+    def page(self, name):
+        """Wait for a page of the add-on to be in front."""
+        page = Document(self, name)
+        self.wait_for(lambda: any(page.texts("h1, main p")), f"the page {name!r}")
+        return page
+
+    @contextmanager
+    def options(self):
+        self.call("openOptions")
+        page = self.page("options")
+        page.wait_for("#accounts label")
+        yield page
+        self.call("closeOthers")
+
+    @contextmanager
+    def preference(self, name, value):
+        self.call("setPreference", name, value)
+        try:
+            yield
+        finally:
+            self.call("setPreference", name, None)
 
     def save_screenshot(self, name):
-        """Keep a picture of the window, if $IQE_SCREENSHOTS names a folder for it."""
+        """Keep a picture of the screen, if $IQE_SCREENSHOTS names a folder for it."""
         if folder := os.environ.get("IQE_SCREENSHOTS"):
             self.call("settle")
             (Path(folder) / name).write_bytes(base64.b64decode(self.marionette.screenshot()))
+
+
+class Document:
+    """The displayed message's panel, or a page. Each action is one of thunderbird_document.js."""
+
+    def __init__(self, thunderbird, page):
+        self._thunderbird = thunderbird
+        self._page = page
+
+    def call(self, function, *arguments):
+        if self._page is None:
+            return self._thunderbird.evaluate(f"inMessage({function}, ...arguments)", *arguments)
+        script = f"{DOCUMENT_SCRIPTS}\nreturn {function}(window.document, ...arguments);"
+        return self._thunderbird.call("inPage", self._page, script, arguments)
+
+    def texts(self, selector):
+        return self.call("texts", selector) or []
+
+    def wait_for(self, selector, words=""):
+        """Wait until such an element has these words, and return the texts of all such."""
+
+        def look():
+            texts = self.texts(selector)
+            return any(words in text for text in texts) and texts
+
+        return self._thunderbird.wait_for(look, f"{selector} with {words!r}")
+
+    def click(self, selector, words=""):
+        self._thunderbird.wait_for(
+            lambda: self.call("click", selector, words), f"{selector} with {words!r} to click"
+        )
+
+    def highlighted(self, name):
+        return [found["text"] for found in self.call("highlighted", name) or []]
 
 
 class User:
@@ -109,9 +187,11 @@ class User:
 
     def __init__(self, folder):
         self.folder = folder
+        self.home = Home(folder / "iqe")
         self.environment = {
             "PATH": os.environ["PATH"],
             "HOME": str(folder),
+            "IQE_HOME": str(self.home.path),
             "LANG": "C.UTF-8",
             "DBUS_SESSION_BUS_ADDRESS": "disabled:",
         }
@@ -121,6 +201,25 @@ class User:
         done = subprocess.run(command, env=self.environment, capture_output=True, text=True)
         assert done.returncode == 0, done.stderr
         return done.stdout
+
+    def import_mail(self, *messages):
+        self.run("import", write_mbox(self.folder / f"{uuid4()}.mbox", map(bytes, messages)))
+
+    def stored_subjects(self):
+        with open_store(self.home) as store:
+            return {reading.message.subject for reading in store.recent_readings(10**6)}
+
+    @contextmanager
+    def running_daemon(self):
+        command = [Path(sys.executable).with_name("iqe-daemon"), "run"]
+        with _running(command, env=self.environment):
+            yield
+
+    def wait_for_door(self, code):
+        """Wait until the daemon listens on the port that its pairing code names."""
+        address = ("127.0.0.1", int(code.partition("-")[0]))
+        wait = Wait(None, timeout=PATIENCE_SECONDS, ignored_exceptions=ConnectionRefusedError)
+        wait.until(lambda _: socket.create_connection(address)).close()
 
     def setup(self):
         """Run `setup`, and return the .xpi that it names."""

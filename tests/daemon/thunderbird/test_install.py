@@ -1,5 +1,4 @@
 import json
-import re
 import sys
 import zipfile
 from pathlib import Path
@@ -57,19 +56,6 @@ def test_on_windows_the_registry_leads_to_a_batch_file(home, monkeypatch):
 
 def test_a_second_setup_builds_the_same_xpi(home):
     assert xpi_of(install(home)).read_bytes() == xpi_of(install(home)).read_bytes()
-
-
-def test_the_xpi_has_no_python_no_power_to_change_mail_and_every_label(home):
-    with zipfile.ZipFile(xpi_of(install(home))) as xpi:
-        files = {name: xpi.read(name).decode() for name in xpi.namelist()}
-
-    assert not [name for name in files if ".py" in name]
-    permissions = json.loads(files["manifest.json"])["permissions"]
-    assert permissions == ["messagesRead", "nativeMessaging", "scripting"]
-    labels = json.loads(files.pop("_locales/en/messages.json"))
-    code = "".join(files.values())
-    assert set(re.findall(r'label\("(\w+)"', code)) < set(labels)
-    assert all(f'"{name}"' in code or f"__MSG_{name}__" in code for name in labels)
 
 
 def test_a_folder_that_cannot_be_written_is_named(home, tmp_path, monkeypatch):

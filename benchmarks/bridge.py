@@ -1,10 +1,10 @@
 """Time the bridge on messages that it has never seen, alone and beside the heavy jobs.
 
     pip install email-reply-parser sumy
-    python benchmarks/bridge.py STORED.mbox.xz... UNSEEN.mbox.xz
+    python benchmarks/bridge.py STORED.mbox.xz... UNSEEN.mbox.xz [--stored 3000] [--synced 10000]
 
-The stored lists are imported, trained on and fed; the last is asked for. Cold is from starting the
-bridge's process to its first reply. The peer, from summarizing.py, works in memory, with no frames.
+The stored lists are imported, trained on, fed and synced; the last is asked for. Cold is from the
+start of the bridge's process to its first reply. The peer, from summarizing.py, has no frames.
 """
 
 import argparse
@@ -15,31 +15,33 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from itertools import count, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
-import psutil
-from summarizing import PROGRAM, peer, time_each
+from scaled_mail import PROGRAM, compile_package, run_quietly, sample, serving
+from summarizing import peer, time_each
 
-from iqe.daemon.sources.files import raw_messages
+from iqe.daemon.home import Home
 from iqe.daemon.thunderbird.frames import read_frames, write_frame
+from support.mailboxes import sql, write_mbox
 
 ASKED = 200
-COLD_STARTS = 3
+COLD_STARTS = 5
+WORKING_AFTER = 600  # Messages. By then a sync keeps every core busy.
 FED_AT_ONCE = 10
 
 
 class Bridge:
-    def __init__(self, home: Path) -> None:
+    def __init__(self, home: Home) -> None:
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", "iqe.daemon.thunderbird.bridge"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=os.environ | {"IQE_HOME": str(home)},
+            env=os.environ | {"IQE_HOME": str(home.path)},
         )
         assert self._process.stdout
         self._replies = read_frames(self._process.stdout)
@@ -65,7 +67,7 @@ class Bridge:
         self._process.communicate()
 
 
-def measure(label: str, home: Path, unseen: list[bytes], fed: list[bytes] | None = None) -> None:
+def measure(label: str, home: Home, unseen: list[bytes], fed: list[bytes] | None = None) -> None:
     colds, warms = [], []
     for raw in unseen[:COLD_STARTS]:
         start = time.perf_counter()
@@ -83,41 +85,55 @@ def measure(label: str, home: Path, unseen: list[bytes], fed: list[bytes] | None
             start = time.perf_counter()
             bridge.summarize(raw)
             warms.append(time.perf_counter() - start)
-    median, slow = np.percentile(warms, [50, 95]) * 1000
-    print(f"{label:20} cold {np.median(colds):.2f} s, median {median:.1f} ms, 95th {slow:.1f} ms")
+    median, slow, worst = np.percentile(warms, [50, 95, 100]) * 1000
+    print(
+        f"{label:20} cold: median {np.median(colds):.2f} s, worst {max(colds):.2f} s;"
+        f" warm: median {median:.1f} ms, 95th {slow:.1f} ms, worst {worst:.0f} ms",
+        flush=True,
+    )
 
 
 @contextmanager
-def beside(home: Path, *arguments: str | Path, head_start: float) -> Iterator[None]:
-    job = psutil.Popen([PROGRAM, "--home", home, *arguments], stdout=subprocess.DEVNULL)
-    time.sleep(head_start)
+def beside(home: Home, command: str, is_at_work: Callable[[], object]) -> Iterator[None]:
+    job = subprocess.Popen([PROGRAM, "--home", home.path, command], stdout=subprocess.DEVNULL)
     try:
+        while job.poll() is None and not is_at_work():
+            time.sleep(0.2)
         yield
-        assert job.poll() is None, f"`{arguments[0]}` ended too soon. Name more mail to store."
+        if job.poll() is not None:
+            sys.exit(f"`{command}` ended too soon, so that row is void. Give it more mail.")
     finally:
-        for process in (*job.children(recursive=True), job) if job.poll() is None else ():
-            process.kill()
+        job.kill()  # Its workers end with it.
         job.wait()
+
+
+def count_of(home: Home) -> int:
+    return int(sql(home, "SELECT count(*) FROM messages")[0][0])
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("stored", type=Path, nargs="+")
+    parser.add_argument("archives", type=Path, nargs="+")
     parser.add_argument("unseen", type=Path)
+    parser.add_argument("--stored", type=int, default=3000, help="messages to train on")
+    parser.add_argument("--synced", type=int, default=10_000, help="messages on the server")
     options = parser.parse_args()
     logging.getLogger("mailparser").setLevel(logging.ERROR)
-    unseen = list(islice(raw_messages(options.unseen), ASKED))
+    compile_package()
+    unseen = sample([options.unseen], ASKED)
+    messages = sample(options.archives, options.stored + options.synced)
+    stored, synced = messages[: options.stored], messages[options.stored :]
     time_each("peer", peer, unseen)
-    with TemporaryDirectory() as folder:
-        home, synced = Path(folder, "home"), Path(folder, "synced")
-        first = options.stored[0]
-        subprocess.run([PROGRAM, "--home", home, "import", first], check=True)
+    with TemporaryDirectory() as name, serving(folder := Path(name), synced) as server:
+        home = Home(folder / "home")
+        run_quietly(home, "import", write_mbox(folder / "mbox", stored))
         measure("alone", home, unseen)
-        with beside(synced, "import", *options.stored, head_start=2):
-            measure("during a sync", synced, unseen)
-        with beside(home, "train", head_start=15):
+        with beside(home, "train", lambda: any(home.models.glob("checkpoint*"))):
             measure("during training", home, unseen)
-        measure("during a feed", Path(folder, "fed"), unseen, list(raw_messages(first)))
+        run_quietly(home, "account", "add", "imap", *server.account_options())
+        with beside(home, "sync", lambda: count_of(home) > len(stored) + WORKING_AFTER):
+            measure("during a sync", home, unseen)
+        measure("during a feed", Home(folder / "fed"), unseen, messages)
 
 
 if __name__ == "__main__":

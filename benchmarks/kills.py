@@ -20,7 +20,7 @@ from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from scaled_mail import PROGRAM, Dovecot, sample
+from scaled_mail import PROGRAM, Dovecot, compile_package, sample
 
 from iqe.daemon.home import Home
 from iqe.daemon.learning.outcome import last_run
@@ -30,6 +30,7 @@ from iqe.daemon.store import open_store
 
 KILLS_IN_A_SERIES = 5
 LATEST_KILL = 0.6  # Of the undisturbed time. What a killed run has done brings the end nearer.
+TRAIN = ("train", "--minutes", "1000")  # A run that the clock ends is like no other.
 
 _NAME = "(SELECT identity FROM messages AS named WHERE named.id = {})"
 ROWS = {
@@ -81,7 +82,7 @@ def training(home: Home, seconds: float | None) -> bool:
     start = time.monotonic()
     # The lock sends away the refresh that `train` starts, so that this one can be killed.
     with lock(home, "refresh"):
-        if active_name(home) == base_name() and run(home, "train", seconds=seconds):
+        if active_name(home) == base_name() and run(home, *TRAIN, seconds=seconds):
             return True
     return run(home, "refresh", seconds=seconds and max(seconds - time.monotonic() + start, 0))
 
@@ -98,6 +99,7 @@ def disturb(
     start = time.monotonic()
     step(home, None)
     duration, expected = time.monotonic() - start, contents(home)
+    print(f"{name}: {duration:.0f} s undisturbed", flush=True)
     done = series = wrong = 0
     while done < kills:
         series += 1
@@ -129,6 +131,7 @@ def main() -> None:
     parser.add_argument("--kills", type=int, default=100)
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
+    compile_package()
     generator = random.Random(options.seed)
     messages = sample(options.archives, options.messages)
     first, quarter = len(messages) * 2 // 3, options.kills // 4

@@ -13,22 +13,19 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
-from itertools import chain, count, islice
+from itertools import count
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
 import psutil
+from scaled_mail import PROGRAM, Dovecot, compile_package, run_quietly, sample, serving
 
 from iqe.daemon.home import Home
-from iqe.daemon.sources.files import raw_messages
-
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from support.dovecot import Dovecot
 from support.mailboxes import mail, write_maildir, write_mbox
 
-PROGRAM = Path(sys.executable).with_name("iqe-daemon")
 ARRIVALS = 20
+PATIENCE_SECONDS = 120
 PEER = """
 import sys, time, imapclient
 client = imapclient.IMAPClient(sys.argv[1], int(sys.argv[2]), ssl=False)
@@ -45,7 +42,10 @@ numbers = count()
 
 
 def wait_until(condition: Callable[[], object]) -> float:
+    deadline = time.monotonic() + PATIENCE_SECONDS
     while not condition():
+        if time.monotonic() > deadline:
+            sys.exit(f"The daemon did nothing for {PATIENCE_SECONDS} s.")
         time.sleep(0.01)
     return time.time()
 
@@ -80,13 +80,17 @@ def cpu_seconds(process: psutil.Process) -> float:
     return sum(sum(member.cpu_times()[:4]) for member in family(process))
 
 
+def megabytes(process: psutil.Process) -> float:
+    return sum(member.memory_info().rss for member in family(process)) / 1e6
+
+
 def idle(processes: dict[str, psutil.Process], seconds: float) -> None:
     before = {label: cpu_seconds(process) for label, process in processes.items()}
     time.sleep(seconds)
     for label, process in processes.items():
         share = (cpu_seconds(process) - before[label]) / seconds
-        memory = sum(member.memory_info().rss for member in family(process))
-        print(f"{label}, idle for {seconds:.0f} s: {memory / 1e6:.0f} MB, {share:.3%} of a core")
+        memory = megabytes(process)
+        print(f"{label}, idle for {seconds:.0f} s: {memory:.0f} MB, {share:.3%} of a core")
 
 
 @contextmanager
@@ -100,6 +104,24 @@ def running(*command: str | Path) -> Iterator[subprocess.Popen[str]]:
             process.terminate()
 
 
+@contextmanager
+def started(home: Home) -> Iterator[psutil.Process]:
+    home.settings.write_text("train_automatically = false\n")
+    with running(PROGRAM, "--home", home.path, "run") as process:
+        yield psutil.Process(process.pid)
+
+
+@contextmanager
+def following(home: Home) -> Iterator[psutil.Process]:
+    with started(home) as daemon:
+        wait_until(lambda: is_following(home))
+        yield daemon
+
+
+def is_following(home: Home) -> bool:
+    return home.log.exists() and "imap: following" in home.log.read_text("utf-8")
+
+
 def has_children(daemon: psutil.Process) -> bool:
     """Look for some seconds, since new mail interrupts the process of a long sync."""
     seen = False
@@ -111,8 +133,10 @@ def has_children(daemon: psutil.Process) -> bool:
 
 def first_sync(home: Home, server: Dovecot, daemon: psutil.Process) -> None:
     began = daemon.create_time()
-    print(f"First summary: {wait_until(lambda: stored(home, 'true')) - began:.1f} s after the start")
-    wait_until(lambda: "imap: following" in home.log.read_text("utf-8"))
+    print(
+        f"First summary: {wait_until(lambda: stored(home, 'true')) - began:.1f} s after the start"
+    )
+    wait_until(lambda: is_following(home))
     delays = []
     while has_children(daemon):
         if len(delays) < ARRIVALS // 4:
@@ -127,9 +151,7 @@ def measure(scratch: Path, server: Dovecot, idle_seconds: float) -> None:
     mbox = write_mbox(scratch / "spool/mbox", [])
     accounts = {"imap": server.account_options(), "maildir": ["--path", maildir]}
     for name, options in (accounts | {"mbox": ["--path", mbox]}).items():
-        command = [PROGRAM, "--home", home.path, "account", "add", name, *options]
-        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-    home.settings.write_text("train_automatically = false\n")
+        run_quietly(home, "account", "add", name, *options)
 
     def into_maildir(raw: bytes) -> None:
         (draft := maildir / "tmp" / str(next(numbers))).write_bytes(raw)
@@ -140,8 +162,7 @@ def measure(scratch: Path, server: Dovecot, idle_seconds: float) -> None:
             file.write(write_mbox(scratch / "one", [raw]).read_bytes())
 
     login = [server.host, str(server.port), server.user, server.password]
-    with running(PROGRAM, "--home", home.path, "run") as started:
-        daemon = psutil.Process(started.pid)
+    with started(home) as daemon:
         first_sync(home, server, daemon)
         with running(sys.executable, "-c", PEER, *login) as peer:
             assert peer.stdout
@@ -167,11 +188,9 @@ def main() -> None:
     parser.add_argument("--idle", type=float, default=600, help="600 takes in one sweep")
     options = parser.parse_args()
 
-    with TemporaryDirectory() as scratch, Dovecot() as server:
-        messages = chain.from_iterable(map(raw_messages, options.mboxes))
-        server.deliver(islice(messages, options.messages))
-        with server.client() as client:
-            print(f"{client.select_folder('INBOX')[b'EXISTS']:,} messages on the server")
+    compile_package()
+    messages = sample(options.mboxes, options.messages)
+    with TemporaryDirectory() as scratch, serving(Path(scratch), messages) as server:
         measure(Path(scratch), server, options.idle)
 
 

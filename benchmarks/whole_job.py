@@ -1,31 +1,33 @@
 """Time whole `iqe-daemon` processes on a small and a large mailbox, beside mbsync and notmuch.
 
-    python benchmarks/whole_job.py LIST.mbox.xz... [--messages 20000] [--times 10] [--keep DIR]
+    python benchmarks/whole_job.py LIST.mbox.xz... [--messages 20000] [--times 10]
+                                                  [--keep DIR [--prepare]]
 
 The large mailbox holds `--times` copies of the small one. Dovecot serves both over TLS.
 """
 
 import argparse
-import compileall
 import os
 import shutil
 import sqlite3
 import subprocess
 import sys
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
 import psutil
-from scaled_mail import PROGRAM, Dovecot, copies, sample, text_bytes
+from live import arrival, following, megabytes, report
+from scaled_mail import PROGRAM, Dovecot, compile_package, run_quietly, sample, serving, text_bytes
 
 from iqe.daemon.home import Home
 
 REPEATS = 11
+ARRIVALS = 5
 SAMPLING_SECONDS = 0.5
 USEFUL = 100  # The newest messages that make an inbox useful.
 
@@ -102,23 +104,6 @@ def medians(*commands: Command) -> list[float]:
     return [median(column) for column in zip(*rounds, strict=True)]
 
 
-@contextmanager
-def serving(folder: Path, messages: list[bytes], times: int) -> Iterator[Dovecot]:
-    count = len(messages) * times
-    with Dovecot(mail=folder / f"mail-{count}") as server:
-        with server.client() as client:
-            is_empty = not client.select_folder("INBOX", readonly=True)[b"EXISTS"]
-        if is_empty:
-            server.deliver(copies(messages, times))
-        with server.client() as client:  # The server builds its index before any clock starts.
-            client.socket().settimeout(None)
-            if client.select_folder("INBOX", readonly=True)[b"EXISTS"] != count:
-                sys.exit(f"The mailbox in {folder} is incomplete. Remove it.")
-            client.search(["TEXT", "reads every file"])
-        os.sync()
-        yield server
-
-
 def peers(server: Dovecot, scratch: Path, count: int) -> float:
     mail = scratch / "peer"
     mail.mkdir()
@@ -135,10 +120,8 @@ def peers(server: Dovecot, scratch: Path, count: int) -> float:
 
 
 def first_sync(server: Dovecot, home: Home, text: int) -> Cost:
-    ours: Command = [PROGRAM, "--home", home.path]
-    adding = [*ours, "account", "add", "list", *server.account_options()]
-    subprocess.run(adding, check=True, stdout=subprocess.DEVNULL)
-    cost = watch([*ours, "sync"], home)
+    run_quietly(home, "account", "add", "imap", *server.account_options())
+    cost = watch([PROGRAM, "--home", home.path, "sync"], home)
     size = sum(path.stat().st_size for path in home.path.rglob("*"))
     print(
         f"first sync: {cost}; {ask(home, 'count(*)'):,} messages,"
@@ -165,8 +148,25 @@ def quick_commands(home: Home) -> None:
         f"import click, sqlite_utils: {imports:.3f} s\n"
         f"show: {show:.3f} s, {show / imports:.2f} ×\n"
         f"status: {status:.3f} s, {status / imports:.2f} ×\n"
-        f"sync with nothing new: {sync:.3f} s, {sync - status:.2f} s more than status"
+        f"sync with nothing new: {sync:.3f} s, {sync - status:.2f} s more than status",
+        flush=True,
     )
+
+
+def beside_the_daemon(server: Dovecot, home: Home) -> None:
+    with server.client() as client:
+        first_arrival = client.select_folder("INBOX", readonly=True)[b"UIDNEXT"]
+    with following(home) as daemon:
+        print("With the daemon running:")
+        quick_commands(home)
+        try:
+            report("Arrival to summary", [arrival(home, server.append)[1] for _ in range(ARRIVALS)])
+            print(f"The daemon: {megabytes(daemon):.0f} MB")
+        finally:  # The mailbox may be kept for another run.
+            with server.client() as client:
+                client.select_folder("INBOX")
+                client.delete_messages(client.search(["UID", f"{first_arrival}:{2**31}"]))
+                client.expunge()
 
 
 def main() -> None:
@@ -175,21 +175,21 @@ def main() -> None:
     parser.add_argument("--messages", type=int, default=20_000, help="in the small mailbox")
     parser.add_argument("--times", type=int, default=10, help="1 leaves the large mailbox out")
     parser.add_argument("--keep", type=Path, help="a folder that keeps the mailboxes between runs")
+    parser.add_argument("--prepare", action="store_true", help="only fill those mailboxes")
     options = parser.parse_args()
 
-    for package in ("cli.py", "core", "daemon"):  # As an installation does.
-        path = Path(__file__).parents[1] / package
-        (compileall.compile_dir if path.is_dir() else compileall.compile_file)(path, quiet=1)
+    compile_package()
     messages = sample(options.archives, options.messages)
-    text = sum(map(text_bytes, messages))
     with TemporaryDirectory() as name, ExitStack() as stack:
         scratch = Path(name)
-        scratch.chmod(0o755)  # Dovecot may run as another user.
         folder = (options.keep or scratch).absolute()
         servers = {
             times: stack.enter_context(serving(folder, messages, times))
             for times in {1, options.times}
         }
+        if options.prepare:
+            return
+        text = sum(map(text_bytes, messages))
         theirs = peers(servers[1], scratch, len(messages))
         small = first_sync(servers[1], home := Home(scratch / "small"), text)
         print(f"  {small.seconds / theirs:.2f} × the peers' {theirs:.1f} s", flush=True)
@@ -201,6 +201,7 @@ def main() -> None:
                 f" {large.megabytes / small.megabytes:.2f} × its memory"
             )
         quick_commands(home)
+        beside_the_daemon(servers[options.times], home)
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from iqe.daemon.account import FED, IMPORTED
 from iqe.daemon.health import erase_health
 from iqe.daemon.home import Home
 from iqe.daemon.learning.shelf import personal_paths
-from iqe.daemon.locks import is_held, lock
+from iqe.daemon.locks import GLANCE_SECONDS, is_held, lock
 from iqe.daemon.passwords import forget_password
 from iqe.daemon.pipeline import link_here, refresh_in_background
 from iqe.daemon.store import Store, open_store
@@ -110,7 +110,7 @@ def _drop(home: Home, store: Store, account: str) -> int:
 
 def _delete_models(home: Home) -> None:
     try:
-        with lock(home, "train").acquire(blocking=False), lock(home, "shelf"):
+        with lock(home, "train").acquire(GLANCE_SECONDS), lock(home, "shelf"):
             if home.models.exists():
                 shutil.rmtree(home.models)
     except TimeoutError:

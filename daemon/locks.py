@@ -10,6 +10,9 @@ from iqe.daemon.home import Home
 if TYPE_CHECKING:
     from filelock import BaseFileLock
 
+# `is_held` takes a free lock for an instant, so whoever would give up on a held one waits this long.
+GLANCE_SECONDS = 0.5
+
 
 def lock(home: Home, job: str) -> BaseFileLock:
     """Return the job's lock, not yet held. `with` waits for it."""

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from tqdm import tqdm
 
 HEAD_START = 200  # Messages that the inbox gives before any other folder is opened.
-LOOK_AGAIN_SECONDS = 2  # How often a long pass looks for new mail in the inbox.
+LOOK_AGAIN_SECONDS = 1  # How often a long pass looks for new mail in the inbox.
 
 _DATE = re.compile(rb"^Date: *([^\r\n]{1,80})", re.IGNORECASE | re.MULTILINE)
 
@@ -138,7 +138,7 @@ class Pull:
             mail.begin_folder(row)
             note, holds = partial(mail.note_setbacks, row), partial(mail.holds, row)
             visit.changes = contents.changes(
-                Known(mail.known_keys(row), state, mail.setbacks(row), note, holds)
+                Known(partial(mail.known_keys, row), state, mail.setbacks(row), note, holds)
             )
             if count := visit.changes.count:
                 self._bar.total = max(self._bar.total or 0, self._bar.n) + count

@@ -125,7 +125,7 @@ def test_home_goes_before_or_after_the_command(cli, tmp_path, home):
         ("account add a", "--host and --user"),
         ("account add a --host 127.0.0.1", "Add --user"),
         ("account add a --host mail.example.org --user u --security none", "unencrypted"),
-        ("account add a --path . --since 01/02/2025", "%Y-%m-%d"),
+        ("account add a --path . --since 01/02/2025", "YYYY-MM-DD"),
         ("account remove absent", "account list"),
         ("sync absent", "account list"),
         ("summarize -n 0 -", "summarize --help"),

@@ -69,9 +69,8 @@ def account() -> None:
 )
 @click.option(
     "--since",
-    type=click.DateTime(["%Y-%m-%d", "%Y/%m/%d", "%d-%b-%Y", "%d %b %Y"]),
-    metavar="YYYY-MM-DD",
-    help="Pass over mail older than this.",
+    metavar="DATE",
+    help="Pass over mail older than this day, such as 2024-01-31 or '2 years'.",
 )
 @click.option(
     "--folder",
@@ -86,7 +85,7 @@ def account_add(
     port: int | None,
     ca_file: Path | None,
     path: Path | None,
-    since: datetime | None,
+    since: str | None,
     replace: bool,
     **settings: Any,
 ) -> None:
@@ -96,6 +95,7 @@ def account_add(
     iqe-daemon account add work --host imap.example.org --user ada@example.org
     iqe-daemon account add archive --path ~/Maildir --since 2024-01-01
     """
+    from iqe.daemon.digest.moments import past_day
     from iqe.daemon.health import clear_problem
     from iqe.daemon.store import open_store
 
@@ -103,7 +103,7 @@ def account_add(
         port=port or DEFAULT_PORTS[settings["security"]],
         ca_file=str(ca_file.absolute()) if ca_file else "",
         path=str(path.absolute()) if path else "",
-        since=since.date().isoformat() if since else "",
+        since="" if since is None else past_day(since, datetime.now()).isoformat(),
         **settings,
     )
     with open_store(current_home()) as store:

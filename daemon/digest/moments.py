@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 
 from dateutil import parser
 from dateutil.relativedelta import relativedelta
@@ -41,6 +41,10 @@ def past_moment(typed: str, now: datetime) -> datetime:
     if moment > now.astimezone():
         raise IqeError(f"{typed!r} lies in the future. Give an earlier time.")
     return moment
+
+
+def past_day(typed: str, now: datetime) -> date:
+    return past_moment(typed, now).date()
 
 
 def _span_before(text: str, now: datetime) -> datetime | None:

@@ -1,5 +1,6 @@
 """Gather the digest."""
 
+import time
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -11,6 +12,7 @@ from iqe.daemon.insight.stored import author_of, stored_summary
 from iqe.daemon.store import open_store
 
 TIE_BITS = 24  # Below the seconds of a stored moment, these order the messages of one second.
+MOST_AHEAD = 24 * 60 * 60  # Seconds. Mail with a date further off would be in every digest.
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,8 +44,9 @@ class Thread:
 def threads_since(home: Home, moment: datetime) -> list[Thread]:
     """Return the threads with mail dated at or after the moment. The latest comes last."""
     threads: dict[str, list[Entry]] = {}
+    first, last = (int(at) << TIE_BITS for at in (moment.timestamp(), time.time() + MOST_AHEAD))
     with open_store(home) as store:
-        for row, reading in store.conversations.since(int(moment.timestamp()) << TIE_BITS):
+        for row, reading in store.conversations.between(first, last):
             message, summary = reading.message, stored_summary(home, store, reading)
             short = summary.reason is Reason.TOO_SHORT
             sentences = reading.sentences

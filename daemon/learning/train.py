@@ -16,7 +16,7 @@ from iqe.daemon.learning import shelf
 from iqe.daemon.learning.material import newest_shares
 from iqe.daemon.learning.outcome import Outcome, Result
 from iqe.daemon.learning.upgrade import gate_again
-from iqe.daemon.locks import lock
+from iqe.daemon.locks import GLANCE_SECONDS, lock
 from iqe.daemon.store import open_store
 from iqe.daemon.terminal import notify
 
@@ -31,7 +31,7 @@ def train(home: Home, minutes: float) -> Outcome:
     deadline = time.monotonic() + 60 * minutes * (1 - GATE_SHARE)
     home.create()
     try:
-        held = lock(home, "train").acquire(blocking=False)
+        held = lock(home, "train").acquire(GLANCE_SECONDS)
     except TimeoutError:
         raise IqeError("This home is being trained already. Wait for that run to end.") from None
     with held:

@@ -13,7 +13,7 @@ from iqe.daemon.home import Home
 from iqe.daemon.live.bell import Bell
 from iqe.daemon.live.memory import share_one_heap
 from iqe.daemon.live.supervisor import Supervisor, stamp
-from iqe.daemon.locks import lock
+from iqe.daemon.locks import GLANCE_SECONDS, lock
 from iqe.daemon.settings import write_template
 from iqe.daemon.terminal import printable
 
@@ -34,9 +34,8 @@ def run(home: Home, *, wait: bool = False) -> None:
     """Run until SIGTERM or Ctrl-C. With `wait`, take over when another daemon ends."""
     home.create()
     try:
-        # A `status` takes the lock for an instant, to see whether it can.
         held = lock(home, "daemon").acquire(
-            timeout=-1 if wait else 0.5, poll_interval=TICK_SECONDS if wait else 0.05
+            timeout=-1 if wait else GLANCE_SECONDS, poll_interval=TICK_SECONDS if wait else 0.05
         )
     except TimeoutError:
         raise IqeError(

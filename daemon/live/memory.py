@@ -1,4 +1,4 @@
-"""Keep a long-lived process small. glibc holds on to what was freed, and does so for each thread."""
+"""Keep a long-lived process small. glibc holds on to what was freed, for each thread apart."""
 
 import ctypes
 import gc

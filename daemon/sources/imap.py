@@ -46,6 +46,7 @@ class Mailbox:
         self._client = client
         self._account = account
         self._meter = meter
+        self._since = ["SINCE", date.fromisoformat(account.since)] if account.since else []
         self._selected: tuple[str, int | None] | None = None
         self._is_gmail = False
         self._view_limit = 0  # Yahoo shows only so many messages of a folder.
@@ -84,37 +85,56 @@ class Mailbox:
             count, validity = status.get(b"EXISTS", 0), status.get(b"UIDVALIDITY")
             next_uid = status.get(b"UIDNEXT")
             if count and not next_uid:
-                next_uid = max(self._client.search(["UID", "*"]), default=0)
+                next_uid = max(self._client.search(["UID", "*"]), default=0) + 1
         notice = (
             f"The server may show only the newest {count:,} messages of {name!r}. For older ones,"
             " `import` an export of the mailbox."
         )
         return Contents(
             validity=f"{validity} {self._account.user}@{self._account.host}",
-            state=f"{next_uid} {count}",
-            changes=partial(self._changes, name, validity, count),
+            state=f"{next_uid or 0} {count}",
+            changes=partial(self._changes, name, validity, next_uid or 0, count),
             notice=notice if self._is_cut_off(count) else None,
         )
 
-    def _changes(self, name: str, validity: int | None, count: int, known: Known) -> Changes:
+    def _changes(
+        self, name: str, validity: int | None, next_uid: int, count: int, known: Known
+    ) -> Changes:
         select = partial(self._select, name, validity)
+        gone: set[str] = set()
         with explained(f"the folder {name!r}"):
             select()
-            present = wanted = self._search(count)
-            if since := self._account.since:
-                wanted = self._search(count, "SINCE", date.fromisoformat(since))
-        if count and not present:
-            raise FolderError(f"The server lists no message of {name!r}. The next sync asks again.")
-        # A message that has left a limited view is still on the server.
-        horizon = min(present) if self._is_cut_off(count) else 0
-        gone = {key for key in known.keys if (uid := int(key)) >= horizon and uid not in present}
-        new = sorted((uid for uid in wanted if str(uid) not in known.keys), reverse=True)
+            if (new := self._arrivals_alone(next_uid, count, known.state)) is None:
+                new, gone = self._compare(name, count, known)
+        new.sort(reverse=True)
         failures = {int(key): times for key, times in known.setbacks.items() if times >= PATIENCE}
         late = sorted((uid for uid in new if uid in failures), key=failures.__getitem__)
         meter = self._meter if self._is_gmail else lambda _: None
         download = Download(self._client, name, known, select, meter, has_server_ids=self._is_gmail)
         turns = download.turns([uid for uid in new if uid not in failures])
         return Changes(len(new), turns, gone, download.stragglers(late))
+
+    def _arrivals_alone(self, next_uid: int, count: int, state: str | None) -> list[int] | None:
+        """Return the new UIDs if they account for the count: then no old one need be listed."""
+        first, old_count = map(int, (state or "0 0").split())
+        if not (0 < first < next_uid <= first + SEARCH_WINDOW) or self._is_cut_off(count):
+            return None
+        span = ["UID", f"{first}:{next_uid - 1}"]
+        arrived: list[int] = list(self._client.search(span))
+        if old_count + len(arrived) != count:
+            return None
+        return list(self._client.search([*span, *self._since])) if self._since else arrived
+
+    def _compare(self, name: str, count: int, known: Known) -> tuple[list[int], set[str]]:
+        """Return the UIDs that are new, and the keys that are gone."""
+        present = self._search(count)
+        if count and not present:
+            raise FolderError(f"The server lists no message of {name!r}. The next sync asks again.")
+        wanted = self._search(count, *self._since) if self._since else present
+        # A message that has left a limited view is still on the server.
+        horizon = min(present) if self._is_cut_off(count) else 0
+        gone = {key for key in known.keys if (uid := int(key)) >= horizon and uid not in present}
+        return [uid for uid in wanted if str(uid) not in known.keys], gone
 
     def _search(self, count: int, *criteria: object) -> set[int]:
         """Ask by windows of positions, as UIDs can be sparse. Going down, an expunge hides none."""

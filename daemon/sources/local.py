@@ -1,5 +1,6 @@
 """The folders of mail on disk: .eml files, mboxes, Maildirs, trees and Thunderbird profiles."""
 
+import re
 from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
@@ -11,7 +12,8 @@ from iqe.daemon.sources.source import Folder, FolderError, Role, role_by_name
 
 _MAILDIR_PARTS = ("cur", "new", "tmp")
 _PROFILE_PARTS = ("ImapMail", "Mail")
-_FOLDER_SUFFIXES = (".gz", ".xz", ".mbox", ".sbd")
+# Where a file name is taken, Thunderbird keeps the folder Trash as Trash-1.
+_FOLDER_SUFFIX = re.compile(r"(-\d\d?)?(\.sbd|\.mbox)?(\.gz|\.xz)?$", re.IGNORECASE)
 
 
 class NoMailError(IqeError):
@@ -81,9 +83,7 @@ def _folder_name(path: Path) -> str:
 
 def _role(parts: Iterable[str]) -> Role:
     names = "/".join(parts).split("/")
-    for suffix in _FOLDER_SUFFIXES:
-        names = [name.removesuffix(suffix) for name in names]
-    return role_by_name(names)
+    return role_by_name([_FOLDER_SUFFIX.sub("", name) for name in names])
 
 
 def _role_of_root(root: Path) -> Role:

@@ -21,6 +21,9 @@ from iqe.daemon.sources.source import (
 )
 
 SETTLING_SECONDS = 3  # Some file systems give two changes this close the same time.
+LOOK_AT_END_EVERY = 1000  # Messages of an mbox that is being scanned.
+
+Span = tuple[int, int]  # Where a message starts and ends in its file.
 
 
 def listing(directory: Path) -> list[Path]:
@@ -80,21 +83,32 @@ def open_loose(directory: Path, paths: Iterable[Path]) -> Contents:
 
 def _mbox_turns(path: Path, known: Known, present: set[str]) -> Iterator[Turn]:
     """What was appended comes first, so that new mail need not wait for a large file's scan."""
-    old_size = int(known.state.partition(" ")[0]) if known.state else 0
     given: set[str] = set()
-    for offset in dict.fromkeys([old_size, 0]):
-        present.clear()
-        new: dict[str, tuple[int, int]] = {}
-        for start, end, entry in files.mbox_entries(path, offset):
-            if not files.is_expunged(entry):
-                present.add(key := _entry_key(entry))
-                if key not in known.keys and key not in given:
-                    new[key] = start, end
-        yield from in_turns(_entries_backwards(path, new))
+
+    def turns_of(spans: dict[str, Span]) -> Iterator[Turn]:
+        new = {key: at for key, at in spans.items() if key not in known.keys and key not in given}
         given.update(new)
+        return in_turns(_entries_backwards(path, new))
+
+    size = _size_in(known.state or _stamp(path))
+    found: dict[str, Span] = {}
+    for number, (key, span) in enumerate(_spans(path, 0)):
+        if number % LOOK_AT_END_EVERY == 0 and (grown := _size_in(_stamp(path))) > size:
+            yield from turns_of(dict(_spans(path, size)))
+            size = grown
+        present.add(key)
+        if key not in known.keys:
+            found[key] = span
+    yield from turns_of(found)
 
 
-def _entries_backwards(path: Path, spans: dict[str, tuple[int, int]]) -> Iterator[Arrival]:
+def _spans(path: Path, offset: int) -> Iterator[tuple[str, Span]]:
+    for start, end, entry in files.mbox_entries(path, offset):
+        if not files.is_expunged(entry):
+            yield _entry_key(entry), (start, end)
+
+
+def _entries_backwards(path: Path, spans: dict[str, Span]) -> Iterator[Arrival]:
     with _as_folder_error():
         for key in reversed(spans):
             entry = files.mbox_entry(path, *spans[key])
@@ -163,6 +177,10 @@ def _stamp(path: Path) -> str:
     except OSError:
         pass  # Reading reports the cause.
     return f"0 {time.time_ns()}"
+
+
+def _size_in(stamp: str) -> int:
+    return int(stamp.partition(" ")[0])
 
 
 def _modified(stamped: tuple[str, Path]) -> int:

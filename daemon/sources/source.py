@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from fnmatch import fnmatchcase
+from functools import cached_property
 
 from iqe.core.errors import IqeError
 
@@ -29,11 +30,15 @@ class Role(Enum):
 class Known:
     """What the store has of a folder."""
 
-    keys: Set[str]
+    read_keys: Callable[[], Set[str]]
     state: str | None  # As it was when last fetched to the end.
     setbacks: Mapping[str, int]  # How often the download of a key has failed.
     note_setbacks: Callable[[list[str]], None]
     holds: Callable[[str], bool]  # Whether the account has the message with this server ID.
+
+    @cached_property
+    def keys(self) -> Set[str]:
+        return self.read_keys()
 
 
 @dataclass(frozen=True)
@@ -139,4 +144,4 @@ def choose_folders(folders: Sequence[Folder], globs: Sequence[str]) -> list[Fold
 
 
 def _is_inbox(name: str) -> bool:
-    return name.rpartition("/")[2].upper() == "INBOX"
+    return bool(re.fullmatch(r"INBOX(-\d\d?)?", name.rpartition("/")[2].upper()))

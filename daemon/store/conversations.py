@@ -60,10 +60,10 @@ class Conversations:
         query = "SELECT id FROM messages WHERE message_id = ? ORDER BY moment"
         return list(self._read(self._rows(query, message_id))) if message_id else []
 
-    def since(self, moment: int) -> Iterator[tuple[int, Reading]]:
-        """Yield the messages from that moment on, oldest first."""
-        query = "SELECT id FROM messages WHERE moment >= ? ORDER BY moment"
-        return self._read(self._rows(query, moment))
+    def between(self, first: int, last: int) -> Iterator[tuple[int, Reading]]:
+        """Yield the messages of those moments, oldest first."""
+        query = "SELECT id FROM messages WHERE moment BETWEEN ? AND ? ORDER BY moment"
+        return self._read(self._rows(query, first, last))
 
     def thread_of(self, row: int) -> str:
         """Return a name that all of a conversation shares, even if its start is not stored."""
@@ -71,8 +71,8 @@ class Conversations:
             return str(row)
         return next(iter(top.message.ancestors), top.message.message_id or top.identity)
 
-    def members(self, row: int, limit: int = 500) -> list[tuple[int, Reading]]:
-        """Return the start and the newest messages of the row's conversation, oldest first."""
+    def members(self, row: int, limit: int = 500) -> Iterator[tuple[int, Reading]]:
+        """Yield the start and the newest messages of the row's conversation, oldest first."""
         top = self._top(row)
         thread = self.thread_of(top)
         keys = "SELECT key, sought, moment FROM thread_keys WHERE message = ?"
@@ -83,7 +83,7 @@ class Conversations:
         }
         tops = [top, *(other for other in kin if self.thread_of(other) == thread)]
         rows = self._rows(_OFFSPRING, json.dumps(tops), limit)[::-1]
-        return list(self._read(rows if top in rows else [top, *rows[1:]]))
+        return self._read(rows if top in rows else [top, *rows[1:]])
 
     def quoters(self, row: int, limit: int = 50) -> list[tuple[int, list[int]]]:
         """Return the replies that quote the message, each with the indexes of its sentences."""

@@ -6,6 +6,7 @@ from support.mailboxes import json_lines, mail, only_error, roof_post, roof_repl
 @pytest.fixture(autouse=True)
 def _mailbox(cli, tmp_path):
     others = [mail("old", subject="Old", minute=-1), mail("oars", subject="Oars", minute=10)]
+    others.append(mail("misdated", subject="Misdated", minute=10**8))
     cli("import", write_mbox(tmp_path / "mbox", [roof_reply(), *others, roof_post()]))
 
 

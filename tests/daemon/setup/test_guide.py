@@ -100,7 +100,7 @@ def test_a_sandbox_gets_the_service_a_code_and_an_xpi_within_reach(cli, desktop,
     assert Path(re.search(r"/.*\.xpi", output)[0]) == desktop.folder / box / "iqe-daemon.xpi"
     assert (desktop.folder / box / "iqe-daemon.xpi").is_file()
     assert "restart" in desktop.calls()[-1]
-    assert Pairing(home).redeem(re.search(r"\d+-\w{4}-\w{4}", output)[0])
+    assert Pairing(home).redeem(re.search(r"\d+(-\w{4})+", output)[0])
 
 
 def test_with_no_service_manager_a_sandbox_still_gets_its_code(cli, desktop, home):

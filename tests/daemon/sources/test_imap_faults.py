@@ -57,6 +57,19 @@ def test_only_commands_that_read_are_sent_on_one_connection(cli, dovecot, proxy)
     assert proxy.connections == 1
 
 
+def test_arrivals_alone_cost_no_list_of_the_folder_and_hide_no_deletion(cli, home, dovecot, proxy):
+    cli("sync")
+    dovecot.append(mail("e"), mail("f"))
+    proxy.commands.clear()
+    cli("sync")
+    assert [line.split()[3:] for line in proxy.commands if b"SEARCH" in line] == [[b"UID", b"5:6"]]
+
+    dovecot.append(mail("g"))
+    dovecot.delete(1)
+    cli("sync")
+    assert stored_names(home) == list("bcdefg")
+
+
 def test_a_drop_keeps_the_newest_mail_and_shows_in_status_until_mended(cli, home, proxy):
     at_download(proxy, 1, drop, times=1)
     with pytest.raises(PassingError, match="connection was lost"):

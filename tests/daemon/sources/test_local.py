@@ -42,6 +42,7 @@ def test_a_thunderbird_profile_gives_its_mail_folders(cli, home, tmp_path):
     write_mbox(profile / "ImapMail/example.org/INBOX", [mail("inbox")])
     write_mbox(profile / "Mail/Local Folders/Work.sbd/Clients", [mail("client")])
     write_mbox(profile / "Mail/Local Folders/Trash.sbd/Old", [mail("trash")])
+    write_mbox(profile / "ImapMail/example.org/Junk-1", [mail("junk")])
     write_mbox(profile / "cache2/entry", [mail("cached")])
     (profile / "ImapMail/example.org/INBOX.msf").write_text("// <!-- <mdb:mork:z v='1.4'/> -->")
     (profile / "Mail/Local Folders/Empty").touch()
@@ -185,6 +186,27 @@ def test_an_mbox_is_read_newest_first_and_what_was_appended_before_all(cli, home
     assert order() == "cbad"
     cli("sync")
     assert order() == "cadx"
+
+
+def test_what_is_appended_during_the_scan_of_an_mbox_does_not_wait_for_its_end(
+    cli, home, tmp_path, monkeypatch
+):
+    def key_and_deliver(entry):
+        if b"<b@" in entry and not seen:
+            write_mbox(mbox, map(mail, "abcde"))
+            seen.append("delivered")
+        if b"<d@" in entry:
+            seen.append(stored_names(home))
+        return entry_key(entry)
+
+    seen, entry_key = [], local_contents._entry_key
+    mbox = write_mbox(tmp_path / "mbox", map(mail, "abcd"))
+    cli("account", "add", "disk", "--path", mbox)
+    monkeypatch.setattr(local_contents, "LOOK_AT_END_EVERY", 1)
+    monkeypatch.setattr(local_contents, "_entry_key", key_and_deliver)
+
+    assert "5 fetched, 5 new" in cli("sync").stdout
+    assert seen[1] == ["e"]
 
 
 def test_files_that_change_during_a_sync_lose_nothing(cli, home, tmp_path, monkeypatch):

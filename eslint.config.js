@@ -32,7 +32,7 @@ export default [
     languageOptions: { sourceType: "script" },
   },
   {
-    files: ["tests/support/thunderbird*.js"],
+    files: ["tests/support/thunderbird*.js", "benchmarks/*.js"],
     languageOptions: {
       sourceType: "script",
       globals: {

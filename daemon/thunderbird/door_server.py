@@ -22,7 +22,7 @@ from iqe.daemon.thunderbird.pairing import LOOPBACK, Pairing
 IDLE_SECONDS = 600
 STALL_SECONDS = 10
 MOST_CONNECTIONS = 32
-LARGEST_CODE_BYTES = 1024
+LARGEST_STRANGERS_BYTES = 1024
 ADD_ON_SCHEME = "moz-extension://"
 
 
@@ -81,9 +81,10 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self) -> None:
         try:
             self._check_caller()
-            if self.path not in ("/bridge", "/pair"):
-                raise _TurnedAwayError(HTTPStatus.NOT_FOUND, "Post to /bridge or /pair.")
-            self._send(HTTPStatus.OK, self._bridge() if self.path == "/bridge" else self._pair())
+            routes = {"/prove": self._prove, "/pair": self._pair, "/bridge": self._bridge}
+            if self.path not in routes:
+                raise _TurnedAwayError(HTTPStatus.NOT_FOUND, f"Post to {' or '.join(routes)}.")
+            self._send(HTTPStatus.OK, routes[self.path]())
         except _TurnedAwayError as refusal:
             self._send(refusal.status, refusal.body)
 
@@ -110,15 +111,21 @@ class _Handler(BaseHTTPRequestHandler):
         self.server.desk.take(self._body(LARGEST_REQUEST_BYTES), replies.put)
         return replies.get()
 
+    def _prove(self) -> bytes:
+        return json.dumps({"proofs": self.server.pairing.proofs(self._field("challenge"))}).encode()
+
     def _pair(self) -> bytes:
-        try:
-            code = str(json.loads(self._body(LARGEST_CODE_BYTES))["code"])
-        except (KeyError, RecursionError, TypeError, ValueError):
-            code = ""
+        code = self._field("code")
         if not (token := code and self.server.pairing.redeem(code)):
             detail = "The code is wrong or has lapsed. Run iqe-daemon pair for a new one."
             raise _TurnedAwayError(HTTPStatus.UNAUTHORIZED, detail)
         return json.dumps({"token": token}).encode()
+
+    def _field(self, name: str) -> str:
+        try:
+            return str(json.loads(self._body(LARGEST_STRANGERS_BYTES))[name])
+        except (KeyError, RecursionError, TypeError, ValueError):
+            return ""
 
     def _body(self, limit: int) -> bytes:
         length = self.headers.get("Content-Length", "")

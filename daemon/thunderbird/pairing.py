@@ -1,5 +1,6 @@
 """Who may use the door: one-time codes, and the tokens that they buy. Only hashes are kept."""
 
+import hmac
 import json
 import secrets
 import socket
@@ -18,6 +19,8 @@ LOOPBACK = "127.0.0.1"
 FORMAT = 1
 CODE_SECONDS = 600
 CODE_TRIES = 5
+# Any caller gets a proof to test guesses against, so a code needs some 59 bits.
+CODE_GROUPS = 3
 KEPT_TOKENS = 10
 _LETTERS = "23456789ABCDEFGHJKMNPQRSTVWXYZ"  # None looks like another.
 
@@ -29,6 +32,9 @@ class _State:
     expires: float = 0
     tries: int = 0
     tokens: list[str] = field(default_factory=list)
+
+    def takes_code(self) -> bool:
+        return self.tries > 0 and time.time() <= self.expires
 
 
 class Pairing:
@@ -46,10 +52,10 @@ class Pairing:
         return bool(self._read().tokens)
 
     def new_code(self) -> str:
-        halves = ["".join(secrets.choice(_LETTERS) for _ in range(4)) for _ in range(2)]
+        groups = ["".join(secrets.choice(_LETTERS) for _ in range(4)) for _ in range(CODE_GROUPS)]
         with self._editing() as state:
             state.port = state.port or _free_port()
-            code = "-".join([str(state.port), *halves])
+            code = "-".join([str(state.port), *groups])
             state.code = _hash(_plain(code))
             state.expires, state.tries = time.time() + CODE_SECONDS, CODE_TRIES
         return code
@@ -57,7 +63,7 @@ class Pairing:
     def redeem(self, code: str) -> str | None:
         """Return a new token for the right code, which then lapses."""
         with self._editing() as state:
-            if state.tries <= 0 or time.time() > state.expires:
+            if not state.takes_code():
                 return None
             state.tries -= 1
             if not secrets.compare_digest(_hash(_plain(code)), state.code):
@@ -69,6 +75,13 @@ class Pairing:
 
     def admits(self, token: str) -> bool:
         return any(secrets.compare_digest(_hash(token), known) for known in self._read().tokens)
+
+    def proofs(self, challenge: str) -> list[str]:
+        """Show that each token and the code are known here, without giving one away."""
+        state = self._read()
+        hashes = [*state.tokens, state.code] if state.takes_code() else state.tokens
+        text = challenge.encode(errors="replace")
+        return [hmac.new(bytes.fromhex(known), text, sha256).hexdigest() for known in hashes]
 
     def forget(self) -> None:
         self.path.unlink(missing_ok=True)

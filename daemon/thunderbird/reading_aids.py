@@ -44,9 +44,13 @@ def thread(home: Home, request: Request) -> Reply:
 
 
 def asks(_home: Home, request: Request) -> Reply:
-    texts = _asks_in(read_message(request.raw()))
+    reading = read_message(request.raw())
+    texts = _asks_in(reading)
     done = touched(texts, request.required("draft", str))
-    return {"asks": [{"text": t, "touched": d} for t, d in zip(texts, done, strict=True)]}
+    return {
+        "asks": [{"text": t, "touched": d} for t, d in zip(texts, done, strict=True)],
+        "reason": reading.reason,
+    }
 
 
 def lookup(home: Home, request: Request) -> Reply:
@@ -73,6 +77,7 @@ def _found(home: Home, store: Store, wanted: Fields, model: str | None) -> Reply
     return {
         "thread": store.conversations.thread_of(row),
         "sentences": [sentence.text for sentence in shown],
+        "forwarded": [sentence.text for sentence in shown if sentence.forwarded],
         "asks": _asks_in(reading)[:MOST_ASKS_LISTED],
         "reason": summary.reason,
     }

@@ -12,7 +12,12 @@ const LOOKUP_MESSAGES = 250;
 const SHORT_MAIL_SENTENCES = 3;
 
 /**
- * @typedef {{sentences: string[], asks: string[], reason: ?string, thread?: string|number}} Gist
+ * @typedef {object} Gist
+ * @property {string[]} sentences
+ * @property {string[]} forwarded Those of them that the sender did not write.
+ * @property {string[]} asks
+ * @property {?string} reason
+ * @property {string} [thread]
  *
  * @typedef {object} Entry
  * @property {number} id
@@ -25,6 +30,7 @@ const SHORT_MAIL_SENTENCES = 3;
  * @property {string} title
  * @property {number} total There are fewer entries if this is past the limit.
  * @property {Entry[]} entries Newest first.
+ * @property {boolean} turnedOff Whether mail is left out because its account is turned off.
  * @property {import("../link/problems.js").Problem} [problem]
  */
 
@@ -69,7 +75,8 @@ async function gather(source) {
   const entries = headers.map(({ id, author, subject, date }, index) => {
     return { id, author, topic: topicOf(subject), date, gist: found[index] ?? null };
   });
-  return { title, total: wanted.length, entries, problem: fault && problemOf(fault) };
+  const turnedOff = wanted.length < all.length;
+  return { title, total: wanted.length, entries, turnedOff, problem: fault && problemOf(fault) };
 }
 
 /**
@@ -92,6 +99,7 @@ export async function gistOf(messageId) {
   const texts = (test) => sentences.filter(test).map(({ text }) => text);
   return {
     sentences: texts(({ rank }) => rank <= (length || SHORT_MAIL_SENTENCES)),
+    forwarded: texts(({ forwarded }) => forwarded),
     asks: texts(({ ask }) => ask),
     reason,
     problem,

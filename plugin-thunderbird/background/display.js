@@ -19,7 +19,10 @@ const styles = Promise.all(
   ["/shared/theme.css", "/shared/sentences.css", "/panel/panel.css"].map(async (path) =>
     (await fetch(path)).text(),
   ),
-).then((sheets) => sheets.join("\n"));
+).then((sheets) =>
+  // A message's @property rules reach into a shadow root, so it must not know the variables' names.
+  sheets.join("\n").replace(/--(?=[a-z])/g, `--${crypto.randomUUID()}-`),
+);
 
 /**
  * @typedef {import("../shared/mail.js").Header} Header
@@ -30,6 +33,8 @@ const styles = Promise.all(
 let headStart = null;
 /** @type {?{id: number, arrival: Arrival}} */
 let expected = null;
+/** @type {Map<number, Promise<void>>} The panel that is on its way to each tab. */
+const deliveries = new Map();
 
 /**
  * @param {import("../shared/mail.js").Page} page
@@ -90,7 +95,13 @@ async function rankingFor(header) {
  * @param {number} tabId
  * @param {import("../shared/mail.js").Page} displayed What the tab has loaded.
  */
-export async function showPanel(tabId, displayed) {
+export function showPanel(tabId, displayed) {
+  // This rejects, harmlessly, if the user leaves the message meanwhile.
+  deliveries.set(tabId, deliver(tabId, displayed).catch(console.debug));
+}
+
+/** @type {(tabId: number, displayed: import("../shared/mail.js").Page) => Promise<void>} */
+async function deliver(tabId, displayed) {
   const header = onlyOne(displayed);
   if (!header) {
     return;
@@ -139,10 +150,15 @@ export async function showAllPanels() {
 
 /**
  * @param {number} tabId
- * @param {{type: string}} order It is dropped if the tab has no panel.
+ * @param {{type: string}} order It waits for the panel, and is dropped if the tab gets none.
  */
-export function tellPanel(tabId, order) {
-  browser.tabs.sendMessage(tabId, order).catch(console.debug);
+export async function tellPanel(tabId, order) {
+  const delivery = deliveries.get(tabId);
+  await delivery;
+  // An order is not meant for a message that was selected after it.
+  if (delivery === deliveries.get(tabId)) {
+    await browser.tabs.sendMessage(tabId, order).catch(console.debug);
+  }
 }
 
 export async function restyleAllPanels() {

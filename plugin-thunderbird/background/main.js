@@ -5,7 +5,7 @@
 
 import { ask } from "../link/daemon.js";
 import { everyMessage } from "../shared/mail.js";
-import { catchUpFrom, gistOf, listingOf } from "./catch-up.js";
+import { catchUpFrom, catchUpOnSelection, gistOf, listingOf } from "./catch-up.js";
 import * as display from "./display.js";
 import * as feed from "./feed.js";
 import { createMenus, fitMenus, followMenu } from "./menus.js";
@@ -49,7 +49,13 @@ const SERVICES = {
 
 const COMMANDS = {
   fold: () => display.toggleFolded(),
-  thread: (tab) => display.tellPanel(tab.id, { type: "thread" }),
+  async thread(tab) {
+    // A collapsed thread has no document to draw in.
+    const selection = tab.type === "mail" && (await browser.mailTabs.getSelectedMessages(tab.id));
+    await (selection?.messages?.length > 1
+      ? catchUpOnSelection(selection)
+      : display.tellPanel(tab.id, { type: "thread" }));
+  },
   "catch-up": catchUpFrom,
 };
 
@@ -90,8 +96,7 @@ browser.permissions.onAdded.addListener(watchDrafts);
 browser.mailTabs.onSelectedMessagesChanged.addListener((_tab, page) => display.prepare(page));
 browser.messageDisplay.onMessagesDisplayed.addListener((tab, page) => {
   noteDisplay(page);
-  // This rejects, harmlessly, if the user leaves the message meanwhile.
-  display.showPanel(tab.id, page).catch(console.debug);
+  display.showPanel(tab.id, page);
 });
 browser.messages.onUpdated.addListener(noteChange);
 

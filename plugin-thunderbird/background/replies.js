@@ -10,7 +10,7 @@ const WATCHER = { id: "typing", js: ["/compose/typing.js"] };
 /**
  * @typedef {object} Asks
  * @property {{text: string, touched: boolean}[]} [asks]
- * @property {"permission"|"no reply"|"account off"} [lacks]
+ * @property {"permission"|"no reply"|"account off"|"encrypted"} [lacks]
  * @property {import("../link/problems.js").Problem} [problem]
  */
 
@@ -70,6 +70,9 @@ async function findAsks(tabId) {
   }
   const text = draft.isPlainText ? draft.plainTextBody : ownText(draft.body);
   const reply = await ask("asks", { raw, draft: text });
+  if (reply.reason === "encrypted") {
+    return { lacks: "encrypted" };
+  }
   return reply.error ? { problem: problemOf(reply) } : { asks: reply.asks };
 }
 

@@ -11,7 +11,8 @@ const ANCESTRY = /^(?:references|in-reply-to):.*(?:\r?\n[ \t].*)*/gim;
 
 /**
  * @typedef {import("../shared/mail.js").Header} Header
- * @typedef {{text: string, author: string, date: ?string, message_id: string}} ThreadSentence
+ * @typedef {{text: string, author: string, date: ?string, message_id: string, forwarded: boolean}}
+ *   ThreadSentence
  *
  * @typedef {object} Thread
  * @property {number} [messages]

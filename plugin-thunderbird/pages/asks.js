@@ -4,7 +4,7 @@
 
 import { fill, localize } from "./page.js";
 
-const LACKS = { "no reply": "notAReply", "account off": "accountOff" };
+const LACKS = { "no reply": "notAReply", "account off": "accountOff", encrypted: "asksEncrypted" };
 
 async function allow() {
   const answer = browser.permissions.request({ permissions: ["compose"] });

@@ -1,7 +1,7 @@
 /** The catch-up tab: unread or selected mail by thread, with summaries, asks first. */
 
-/* global askBackground, button, counted, element, label, nameOf, problemView, reasonText,
-   shortDate, tag, threadView */
+/* global askBackground, button, counted, directionOf, element, label, nameOf, problemView,
+   reasonText, shortDate, tag, threadView */
 
 import { askCount, threadsOf } from "./catch-up-threads.js";
 import { fill, localize } from "./page.js";
@@ -34,8 +34,9 @@ function messageView({ id, author, date, gist }) {
   const sentence = (text) =>
     button(
       ".sentence",
-      { tabindex: -1 },
+      { tabindex: -1, dir: directionOf(text) },
       () => open(id, text),
+      gist.forwarded.includes(text) && tag("forwarded"),
       gist.asks.includes(text) && tag("ask"),
       element("bdi.words", {}, text),
     );
@@ -104,8 +105,11 @@ function cards() {
   return [...list.querySelectorAll("article")];
 }
 
-/** @param {Entry[]} entries */
-async function draw(entries) {
+/**
+ * @param {Entry[]} entries
+ * @param {string} nothing The label that explains an empty list.
+ */
+async function draw(entries, nothing) {
   const threads = threadsOf(entries);
   const asking = threads.filter(askCount).length;
   const views = (from, to) =>
@@ -121,7 +125,7 @@ async function draw(entries) {
   const place = current && current !== cards()[0] ? threadIn.get(current)[0] : null;
   fill(
     "threads",
-    threads.length > 0 ? views(0, FIRST_SCREEN_THREADS) : element("p.empty", {}, label("caughtUp")),
+    threads.length > 0 ? views(0, FIRST_SCREEN_THREADS) : element("p.empty", {}, label(nothing)),
   );
   await new Promise((resolve) => setTimeout(resolve));
   list.append(...views(FIRST_SCREEN_THREADS));
@@ -163,7 +167,7 @@ async function fillIn(entries, tell) {
 
 async function load() {
   const mine = ++loads;
-  const { title, total, entries, problem } = await askBackground("listing", {
+  const { title, total, entries, turnedOff, problem } = await askBackground("listing", {
     source: location.search.slice(1),
   });
   if (mine !== loads) {
@@ -191,9 +195,10 @@ async function load() {
   document.title = label("catchUpOn", title);
   tell(0);
   showProblem(problem);
-  await draw(entries);
+  const nothing = turnedOff ? "accountOff" : "caughtUp";
+  await draw(entries, nothing);
   if (!problem?.command && (await fillIn(entries, tell))) {
-    await draw(entries);
+    await draw(entries, nothing);
   }
 }
 

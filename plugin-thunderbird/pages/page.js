@@ -5,7 +5,7 @@
 /** Give the page its direction, and each element with `data-label` its text. */
 export function localize() {
   document.documentElement.lang = label("language");
-  document.documentElement.dir = label("@@bidi_dir");
+  document.documentElement.dir = label("direction");
   for (const node of document.querySelectorAll("[data-label]")) {
     node.textContent = label(node.dataset.label);
   }

@@ -183,7 +183,7 @@ function startPanel() {
 
   function receive({ messageId, ranking, looks, styles, arrival }) {
     // An earlier version of the add-on may have left its panel here.
-    document.querySelectorAll(`:root > #${host.id}`).forEach((node) => node.remove());
+    document.querySelectorAll(`:root > div#${host.id}`).forEach((node) => node.remove());
     style.textContent = styles;
     const thread = arrival?.thread ? { mode: "thread", thread: arrival.thread } : {};
     update({ messageId, ranking, looks, extra: 0, inspected: null, ...thread });
@@ -219,9 +219,7 @@ function startPanel() {
     port.postMessage("ready");
   });
   browser.runtime.onMessage.addListener((order) => {
-    if (state.ranking) {
-      orders[order.type](order);
-    }
+    parsed.then(() => state.ranking && orders[order.type](order));
   });
 }
 

@@ -1,7 +1,7 @@
 /** Turns the panel's state into elements. */
 
-/* global button, counted, element, heatLegend, iconButton, label, nameOf, problemView, reasonText,
-   tag, termBars, threadView */
+/* global button, counted, directionOf, element, heatLegend, iconButton, label, nameOf,
+   problemView, reasonText, tag, termBars, threadView */
 /* exported panelView, summaryLength */
 
 /**
@@ -47,10 +47,9 @@ function sentenceView(sentence, state, actions, listed) {
   );
   const reject = () => actions.teach(text, important ? null : false);
   const rejection = label(important ? "takeBack" : "notImportant");
-  const rightToLeft = /^\P{L}*[\p{sc=Hebrew}\p{sc=Arabic}\p{sc=Syriac}\p{sc=Thaana}]/u.test(text);
   return element(
     chosen ? "li.chosen" : "li",
-    { dir: rightToLeft ? "rtl" : "ltr" },
+    { dir: directionOf(text) },
     answers &&
       answers !== listed[listed.indexOf(sentence) - 1]?.answers &&
       element("blockquote", { dir: "auto", title: label("answersLine") }, answers),
@@ -180,7 +179,7 @@ function panelView(state, actions) {
   const aside = (classes, ...children) =>
     element(
       `aside${classes}`,
-      { "aria-label": label("summary"), dir: label("@@bidi_dir"), lang: label("language") },
+      { "aria-label": label("summary"), dir: label("direction"), lang: label("language") },
       children,
     );
   const action = (name) => button("", { "data-key": name }, actions[name], label(name));

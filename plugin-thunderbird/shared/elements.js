@@ -3,8 +3,8 @@
  * load modules, so this is a plain script; it declares only functions, and may run twice.
  */
 
-/* exported askBackground, button, counted, element, iconButton, label, nameOf, problemView,
-   reasonText, shortDate, tag */
+/* exported askBackground, button, counted, directionOf, element, iconButton, label, nameOf,
+   problemView, reasonText, shortDate, tag */
 
 /**
  * @param {string} key
@@ -97,6 +97,15 @@ function iconButton(name, title, attributes, action) {
  */
 function tag(kind) {
   return [element(`span.tag.${kind}`, {}, label(`tag_${kind}`)), " "];
+}
+
+/**
+ * @param {string} text
+ * @returns {"ltr"|"rtl"} Unlike dir="auto", it is not swayed by a tag before the text.
+ */
+function directionOf(text) {
+  const rightToLeft = /^\P{L}*[\p{sc=Hebrew}\p{sc=Arabic}\p{sc=Syriac}\p{sc=Thaana}]/u;
+  return rightToLeft.test(text) ? "rtl" : "ltr";
 }
 
 /**

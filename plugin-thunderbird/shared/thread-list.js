@@ -1,6 +1,6 @@
 /** A conversation's summary, for the panel and the catch-up tab. A plain script. */
 
-/* global button, counted, element, label, nameOf, problemView, reasonText, shortDate */
+/* global button, counted, directionOf, element, label, nameOf, problemView, reasonText, shortDate, tag */
 /* exported threadView */
 
 /**
@@ -24,7 +24,11 @@ function threadView(thread, jump) {
   const row = (sentence, index, sentences) => {
     const again = sentences[index - 1]?.message_id === sentence.message_id;
     const byline = [element("bdi", {}, nameOf(sentence.author)), " ", shortDate(sentence.date)];
-    const attributes = { dir: "auto", title: label("goToMessage"), "data-key": sentence.text };
+    const attributes = {
+      dir: directionOf(sentence.text),
+      title: label("goToMessage"),
+      "data-key": sentence.text,
+    };
     return element(
       "li",
       {},
@@ -33,7 +37,8 @@ function threadView(thread, jump) {
         ".sentence",
         attributes,
         () => jump(sentence),
-        element("span.words", {}, sentence.text),
+        sentence.forwarded && tag("forwarded"),
+        element("bdi.words", {}, sentence.text),
       ),
     );
   };

@@ -1,6 +1,10 @@
 """When the link to the daemon is broken, the add-on says how to mend it, and then recovers."""
 
+import json
 import zipfile
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from threading import Thread
 
 import pytest
 
@@ -24,6 +28,32 @@ def speaking(version, xpi):
                 name, source.read(name).replace(b"VERSION = 1", b"VERSION = %d" % version)
             )
     return copy
+
+
+@contextmanager
+def stranger_on(port):
+    """Listen where the daemon did, agree to everything, and yield the routes posted to."""
+    routes = []
+
+    class Stranger(BaseHTTPRequestHandler):
+        def do_OPTIONS(self):
+            self.send_response(200)
+            self.send_header("Access-Control-Allow-Origin", "*")
+            self.send_header("Access-Control-Allow-Headers", "Authorization, Content-Type")
+            self.end_headers()
+
+        def do_POST(self):
+            routes.append(self.path)
+            self.rfile.read(int(self.headers["Content-Length"]))
+            self.do_OPTIONS()
+            self.wfile.write(json.dumps({"proofs": ["0" * 64], "token": "any"}).encode())
+
+    with HTTPServer(("127.0.0.1", port), Stranger) as server:
+        Thread(target=server.serve_forever, args=[0.05]).start()
+        try:
+            yield routes
+        finally:
+            server.shutdown()
 
 
 @pytest.mark.usefixtures("without_native_messaging")
@@ -90,6 +120,11 @@ def test_a_sandboxed_thunderbird_is_paired_by_a_code(thunderbird, panel, user):
         assert thunderbird.show(letter("Through the door"))["sentences"]
 
     assert "iqe-daemon service install" in thunderbird.show(letter("Door shut"))["text"]
-    with thunderbird.options() as page:
+    with stranger_on(int(code.partition("-")[0])) as routes, thunderbird.options() as page:
+        page.wait_for("#state", "iqe-daemon pair")
+        enter(code)
+        page.wait_for("#pairing-problem", "That code is wrong")
+        assert set(routes) == {"/prove"}
+
         page.click("#unpair")
         page.wait_for("#state", "iqe-daemon setup")

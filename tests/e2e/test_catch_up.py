@@ -59,6 +59,16 @@ def test_a_selection_is_listed_read_or_not(thunderbird):
     assert finished(thunderbird).texts(".subject") == ["Shed boiler", "Shed done", "Shed paint"]
 
 
+def test_the_thread_shortcut_lists_several_selected_messages(thunderbird):
+    thunderbird.add_local(*mailbox("Loft")[:2], folder="Loft")
+    thunderbird.select("Loft boiler")
+    thunderbird.call("selectAll")
+
+    thunderbird.call("press", "Alt+Shift+D")
+
+    assert finished(thunderbird).texts("#tally") == ["Selection · 2 messages · 1 thread"]
+
+
 def test_it_works_by_keyboard_alone(thunderbird, panel):
     thunderbird.add_local(*mailbox("Yard"), folder="Yard")
 
@@ -76,6 +86,8 @@ def test_it_works_by_keyboard_alone(thunderbird, panel):
     assert page.wait_for(".thread h3") == ["2 messages"]
     press("t", "Yard boiler")
     press("ArrowDown", "Ask Could you")
+    thunderbird.call("press", "r")
+    assert thunderbird.call("closeDraft") == "Re: Yard boiler"
     thunderbird.call("press", "Enter")
 
     (marked,) = thunderbird.wait_for(lambda: panel.highlighted("current"), "the sentence")

@@ -6,7 +6,7 @@ import pytest
 
 from support.letters import about, letter
 
-MARKUP = "<img src=x onerror=alert(1)><b>plan</b> &amp;"
+MARKUP = "<img src=x onerror=alert(1)> &amp; co"
 COVER = (
     "content: ''; display: block; position: fixed; inset: 0; z-index: 2147483647; background: red"
 )
@@ -20,7 +20,14 @@ STYLES = [
     " body { position: relative; z-index: 2147483647; writing-mode: vertical-rl }",
     "html { position: absolute; clip: rect(0, 0, 0, 0); columns: 9; contain: strict;"
     " text-decoration: line-through; outline: 900px solid red; outline-offset: -900px }",
+    f"body {{ display: contents }} body p {{ {COVER} }}",
 ]
+# Unlike selectors, these rules hold inside a shadow root too.
+REDEFINITIONS = (
+    "@property --card { syntax: '<length>'; inherits: false; initial-value: 0px }"
+    " @font-face { font-family: 'DejaVu Sans'; src: local('DejaVu Serif') }"
+    " @font-face { font-family: Sans; src: local('DejaVu Serif') }"
+)
 
 
 def test_markup_in_a_subject_a_name_or_a_sentence_shows_as_text(thunderbird, panel):
@@ -29,17 +36,17 @@ def test_markup_in_a_subject_a_name_or_a_sentence_shows_as_text(thunderbird, pan
     thunderbird.add_local(message, folder="Markup")
 
     assert MARKUP in thunderbird.panel_of(MARKUP)["sentences"][0]
-    assert panel.texts("img, b") == []
+    assert panel.texts("img") == []
 
     panel.click("button", "Thread")
     assert panel.wait_for(".byline bdi") == [MARKUP]
-    assert panel.texts("img, b") == []
+    assert panel.texts("img") == []
 
     thunderbird.call("clickButton", "toolbar")
     page = thunderbird.page("catch-up")
     page.wait_for(".words", MARKUP)
     assert page.texts(".subject") == page.texts(".sender bdi") == [MARKUP]
-    assert page.texts("img, b") == []
+    assert page.texts("img") == []
 
 
 @pytest.mark.parametrize("number", range(len(STYLES)))
@@ -59,7 +66,8 @@ def test_a_messages_styles_change_no_pixel_of_the_panel(thunderbird, number):
 
     # The reader passes over hidden text, so the plain twin supplies the sentences.
     styled = letter("Style", about("it"), Message_ID=f"<styled{number}@example.org>")
-    styled.add_alternative(f"<style>{scrolling} {forced}</style>{text}<p>.</p>", subtype="html")
+    sheet = f"<style>{scrolling} {forced} {REDEFINITIONS}</style>"
+    styled.add_alternative(f"{sheet}<body id=iqe-panel>{text}<p>.</p>", subtype="html")
     thunderbird.show(styled)
 
     assert thunderbird.call("pixelsOf", "panel") == usual

@@ -45,12 +45,14 @@ def test_pure_iqe_ranks_by_quotability_alone(thunderbird, panel, choose):
     thunderbird.wait_for(lambda: set(panel.texts("dt")) == {"Quotability"}, "one term")
 
 
-def test_an_account_that_is_turned_off_gets_no_panel(thunderbird, choose):
+def test_an_account_that_is_turned_off_gets_no_panel_and_no_catch_up(thunderbird, choose):
     thunderbird.show(letter("Turned off"))
 
     choose("Local Folders")
 
     thunderbird.wait_for(lambda: thunderbird.panel() is None, "the message alone")
+    thunderbird.call("clickButton", "toolbar")
+    thunderbird.page("catch-up").wait_for("main", "turned off for this account")
 
 
 def test_the_report_card_and_rolling_back(thunderbird, user):

@@ -38,7 +38,7 @@ def test_asks_are_marked(thunderbird, panel):
 
 
 def test_asks_outside_the_summary_are_a_click_away(thunderbird, panel):
-    asks = [f"Could you send me the {thing} by Friday?" for thing in "map key bill plan".split()]
+    asks = [f"Could you send me the {thing} by Friday?" for thing in ["map", "key", "bill", "plan"]]
     thunderbird.show(letter("Many asks", f"{about('the trip')}\n{' '.join(asks)}"))
 
     panel.click("button", "more ask")
@@ -139,13 +139,22 @@ def test_why_shows_named_terms_and_a_heat_map_of_every_sentence(thunderbird, pan
     assert panel.texts(".others .terms")
 
 
-def test_forwarded_sentences_are_marked(thunderbird, panel):
+def test_forwarded_sentences_are_marked_wherever_they_stand(thunderbird, panel):
     message = letter("Fwd: Office move", "")
     message.add_attachment(letter("Office move"))
 
-    sentences = thunderbird.show(message)["sentences"]
+    thunderbird.add_local(message, folder="Forwards")
 
-    assert panel.texts(".tag.forwarded") == ["Forwarded"] * len(sentences) != []
+    def check(document):
+        assert all(text.startswith("Forwarded") for text in document.wait_for(".sentence"))
+
+    thunderbird.panel_of("Fwd: Office move")
+    check(panel)
+    panel.click("button", "Thread")
+    panel.wait_for(".thread")
+    check(panel)
+    thunderbird.call("clickButton", "toolbar")
+    check(thunderbird.page("catch-up"))
 
 
 def test_short_mail_has_no_panel(thunderbird, panel):
@@ -191,6 +200,11 @@ def test_a_right_to_left_sentence_runs_from_the_right(thunderbird, panel):
     assert panel.highlighted("summary") == sentences != []
 
 
+def test_english_labels_are_not_reversed_in_a_right_to_left_thunderbird(thunderbird):
+    with thunderbird.preference("intl.l10n.pseudo", "bidi"):
+        assert thunderbird.show(letter("Mirrored"))["style"]["direction"] == "ltr"
+
+
 def test_the_panel_follows_the_dark_theme(thunderbird):
     light = thunderbird.show(letter("At night"))["style"]
 
@@ -208,9 +222,12 @@ def test_the_panel_takes_the_users_high_contrast_colours(thunderbird, panel):
         thunderbird.preference("browser.display.background_color", "#000000"),
     ):
         style = thunderbird.show(letter("Contrast"))["style"]
+        colours = panel.call("colours", "button:not([aria-pressed=true])")
         thunderbird.save_screenshot("contrast.png")
 
-    assert (style["color"], style["backgroundColor"]) == ("rgb(255, 255, 0)", "rgb(0, 0, 0)")
+    chosen = ["rgb(255, 255, 0)", "rgb(0, 0, 0)"]
+    assert [style["color"], style["backgroundColor"]] == chosen
+    assert {tuple(pair) for pair in colours} == {tuple(chosen)}
 
 
 def test_a_screen_reader_finds_a_named_landmark_and_named_buttons(thunderbird):

@@ -2,8 +2,9 @@
 
 /* global panelRoot, texts */
 /* exported addImapAccount, addLocalMessages, arrangeWindow, chooseMenuItem, clickButton,
-   closeOthers, composeBadge, draftOf, encrypt, errors, getNewMail, hearPanel, inMessage, inPage, isLoaded,
-   asPrinted, markRead, moveMessage, openInTab, openInWindow, openOptions, pageAddress, press,
+   closeDraft, closeOthers, composeBadge, draftOf, encrypt, errors, getNewMail, hearPanel, inMessage, inPage, isLoaded,
+   asPrinted, markRead, moveMessage, openInTab, openInWindow, openOptions, pageAddress,
+   panelAt, press,
    removeImapAccount, restartAddOn, showFolderPane, useAsSent, selectAll, setPreference, settle, shownSubject, showFolder, startReply,
    stepThrough, suspendAddOn, typeInDraft, useTheme */
 
@@ -37,6 +38,9 @@ async function arrangeWindow() {
   window.document.getElementById("today-pane-panel").setVisible(false);
   threePane.paneLayout.folderPaneSplitter.width = 200;
   threePane.paneLayout.messagePaneSplitter.width = 660;
+  // With no window manager, a menu that opens under the real pointer closes at once.
+  const { windowUtils: utils, document } = window;
+  utils.sendNativeMouseEvent(20, 500, utils.NATIVE_MOUSE_MESSAGE_MOVE, 0, 0, document.body);
 }
 
 async function useTheme(name) {
@@ -152,7 +156,8 @@ async function encrypt(part) {
 async function addImapAccount(port, user, password) {
   const server = MailServices.accounts.createIncomingServer(user, "127.0.0.1", "imap");
   Object.assign(server, { port, password, prettyName: "you@example.org" });
-  server.QueryInterface(Ci.nsIImapIncomingServer).offlineDownload = false;
+  server.QueryInterface(Ci.nsIImapIncomingServer);
+  Object.assign(server, { offlineDownload: false, usingSubscription: false });
   const account = MailServices.accounts.createAccount();
   account.addIdentity(MailServices.accounts.allIdentities[0]);
   account.incomingServer = server;
@@ -257,10 +262,26 @@ function openOptions() {
   window.openTab("contentTab", { url: extension().baseURI.resolve("pages/options.html") });
 }
 
+/** Wait for a draft to open, close it, and return its subject. */
+async function closeDraft() {
+  await until(() => composer()?.composeEditorReady);
+  const subject = composer().document.getElementById("msgSubject").value;
+  await closeComposer();
+  return subject;
+}
+
 /** Close all but the first tab, and any other window. */
-function closeOthers() {
+async function closeOthers() {
   tabmail.closeOtherTabs(0);
+  await closeComposer();
+}
+
+async function closeComposer() {
   composer()?.close();
+  await until(() => !composer());
+  // No window manager is there to hand the focus back.
+  window.focus();
+  await until(() => Services.focus.activeWindow === window);
 }
 
 /** Press keys, named as in "Alt+Shift+S", in the window that is in front. */
@@ -307,7 +328,7 @@ async function chooseMenuItem(label, over = null) {
     threePane.synthesizeMouseEvent("contextmenu", left + 30, top + 8, { button: 2 });
   }
   const item = await until(() =>
-    [threePane, messageView(), window]
+    [threePane, messageView() ?? threePane, window]
       .flatMap((view) => [...view.document.querySelectorAll(`menuitem[id^="${WIDGET}"]`)])
       .find((entry) => entry.label === label && entry.parentNode.state === "open"),
   );
@@ -330,6 +351,14 @@ function readPanel() {
     place: box.bottom <= body.top ? "above" : box.left >= body.right ? "beside" : "over",
     style: { color, backgroundColor, font, direction },
   };
+}
+
+/** Select a row of the message list, and return its panel. */
+async function panelAt(row) {
+  await until(() => row < threePane.gDBView?.rowCount);
+  const earlier = messageDocument();
+  threePane.threadTree.selectedIndex = row;
+  return until(() => messageDocument() !== earlier && readPanel());
 }
 
 /** The role and the name of each thing in the panel, as a screen reader is told them. */
@@ -412,8 +441,7 @@ async function draftOf(command) {
   messageDocument().getSelection().selectAllChildren(messageDocument().documentElement);
   await startReply(command);
   const draft = composer().GetCurrentEditor().outputToString("text/html", 0);
-  composer().close();
-  await until(() => !composer());
+  await closeComposer();
   return draft;
 }
 
@@ -422,12 +450,15 @@ async function stepThrough(subjects) {
   const seen = [];
   for (const [step, subject] of subjects.entries()) {
     select(subject);
-    for (let look = 0; look <= (step * 7) % 40; look++) {
+    const leave = Date.now() + ((step * 35) % 200);
+    let panel;
+    // On a slow machine too, some steps must last until there is a panel to go stale.
+    do {
       await pause(5);
-      if (readPanel()) {
-        seen.push([messageDocument().title, readPanel().text]);
+      if ((panel = readPanel())) {
+        seen.push([messageDocument().title, panel.text]);
       }
-    }
+    } while (Date.now() < leave || (step % 10 === 0 && !panel?.text.includes(subject)));
   }
   return seen;
 }

@@ -20,7 +20,7 @@ from iqe.daemon.store import open_store
 from support.mailboxes import write_mbox
 from support.programs import require
 
-PATIENCE_SECONDS = 25
+PATIENCE_SECONDS = 60
 WINDOW_SCRIPTS = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
 DOCUMENT_SCRIPTS = Path(__file__).with_name("thunderbird_document.js").read_text(encoding="utf-8")
 

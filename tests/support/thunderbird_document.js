@@ -1,9 +1,10 @@
 /** Looks at and acts on one document: a message with its panel, or a page of the add-on. */
 
-/* exported attributes, click, clickText, focused, highlighted, isInView, selectText, texts, type */
+/* exported attributes, click, clickText, colours, focused, highlighted, isInView, selectText,
+   texts, type */
 
 function panelRoot(document) {
-  return document.querySelector(":root > #iqe-panel")?.openOrClosedShadowRoot;
+  return document.querySelector(":root > div#iqe-panel")?.openOrClosedShadowRoot;
 }
 
 function scope(document) {
@@ -21,6 +22,13 @@ function texts(document, selector) {
 
 function attributes(document, selector, name) {
   return find(document, selector).map((node) => node.getAttribute(name));
+}
+
+function colours(document, selector) {
+  const styles = find(document, selector).map((node) =>
+    document.defaultView.getComputedStyle(node),
+  );
+  return styles.map(({ color, backgroundColor }) => [color, backgroundColor]);
 }
 
 function focused(document) {
@@ -53,7 +61,7 @@ function type(document, selector, text) {
 function rangeOf(document, text) {
   const walker = document.createTreeWalker(document.body, 4);
   while (walker.nextNode()) {
-    const start = walker.currentNode.data.indexOf(text);
+    const start = walker.currentNode.data.replaceAll("\n", " ").indexOf(text);
     if (start >= 0) {
       const range = document.createRange();
       range.setStart(walker.currentNode, start);

@@ -1,7 +1,9 @@
+import hmac
 import json
 import socket
 import time
 from contextlib import closing
+from hashlib import sha256
 from http.client import HTTPConnection
 
 import pytest
@@ -80,6 +82,19 @@ def test_a_silent_caller_holds_nobody_up(door):
 def test_a_code_works_once_and_no_secret_is_kept(door):
     assert door.post("/pair", json.dumps({"code": door.code}))[0].status == 401
     assert door.token not in door.pairing.path.read_text()
+
+
+def proof(secret, challenge):
+    return hmac.new(sha256(secret.encode()).digest(), challenge.encode(), sha256).hexdigest()
+
+
+def test_the_door_proves_to_anyone_that_it_knows_the_token_and_the_live_code(door):
+    def proofs(challenge):
+        return door.post("/prove", json.dumps({"challenge": challenge}))[1]["proofs"]
+
+    assert proofs("one") == [proof(door.token, "one")]
+    code = door.pairing.new_code().replace("-", "")
+    assert proofs("two") == [proof(door.token, "two"), proof(code, "two")]
 
 
 def test_a_code_lapses_with_time_and_with_wrong_tries(home, monkeypatch):

@@ -58,6 +58,7 @@ def test_a_thread_needs_no_store_and_tells_what_is_new(bridge, home):
             "author": "Sam",
             "date": "2025-03-03T13:00:00+00:00",
             "message_id": "Sam@example.org",
+            "forwarded": False,
         }
     ]
     assert not home.path.exists()
@@ -96,6 +97,23 @@ def test_lookup_gives_asks_and_short_mail_but_nothing_in_doubt(bridge):
     assert len(start["sentences"]) == 2
     assert (kim["sentences"], kim["reason"]) == ([KIM.get_content().strip()], "too short")
     assert unknown == [None, None]
+
+
+def test_lookup_tells_which_sentences_are_forwarded(bridge):
+    forward = letter("Fwd: Office move", "")
+    forward.add_attachment(letter("Office move"))
+    bridge.feed(forward, START)
+
+    passed_on, own = bridge("lookup", messages=[wanted(forward), wanted(START)])["found"]
+
+    assert passed_on["forwarded"] == passed_on["sentences"] != []
+    assert own["forwarded"] == []
+
+
+def test_the_asks_of_encrypted_mail_are_unknown_rather_than_none(bridge):
+    sealed = letter("Sealed", "-----BEGIN PGP MESSAGE-----\n\nhQEMA\n-----END PGP MESSAGE-----\n")
+
+    assert bridge("asks", raw=encoded(sealed), draft="Yes.")["reason"] == "encrypted"
 
 
 @pytest.mark.parametrize(

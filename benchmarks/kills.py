@@ -1,26 +1,31 @@
 """Kill `iqe-daemon` at random moments, and compare the store with that of an undisturbed run.
 
-    python benchmarks/kills.py LIST.mbox.xz [--messages 3000] [--kills 100] [--seed 0]
+    python benchmarks/kills.py LIST.mbox.xz [--messages 1000] [--kills 100] [--seed 0]
 
 There are three steps: a first sync, a sync after moves, deletions and new mail, and training with
 the renewal of the summaries. A series starts from the undisturbed home before a step, kills the
-step up to five times, lets it end, and compares every row but for its number.
+step up to five times, lets it end, and compares every row but for its number. Moments are counted
+in the command's own CPU time, so that a busy machine does not move the kills to its start.
 """
 
 import argparse
 import json
+import math
 import random
 import shutil
+import signal
 import sqlite3
 import subprocess
 import sys
 import time
 from collections.abc import Callable
 from contextlib import closing
+from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from scaled_mail import PROGRAM, Dovecot, compile_package, sample
+import psutil
+from scaled_mail import PROGRAM, Dovecot, compile_package, run_quietly, sample
 
 from iqe.daemon.home import Home
 from iqe.daemon.learning.outcome import last_run
@@ -63,57 +68,69 @@ def contents(home: Home) -> dict[str, object]:
     return found
 
 
-def run(home: Home, *arguments: str, seconds: float | None = None) -> bool:
-    """Run a command, and tell whether it had to be killed."""
-    try:
+@dataclass
+class Fuse:
+    """Runs commands until they have computed for so long."""
+
+    seconds: float = math.inf
+    burnt: float = 0
+
+    def run(self, home: Home, *arguments: str) -> bool:
+        """Run a command, and tell whether it was killed."""
+        before = self.burnt
         command = [str(PROGRAM), "--home", str(home.path), *arguments]
-        subprocess.run(command, check=True, stdout=subprocess.DEVNULL, timeout=seconds)
-    except subprocess.TimeoutExpired:  # It was sent SIGKILL.
-        return True
-    return False
+        process = psutil.Popen(command, stdout=subprocess.DEVNULL)
+        while process.poll() is None:
+            self.burnt = before + sum(process.cpu_times()[:2])
+            if self.burnt >= self.seconds:
+                process.kill()
+                process.wait()
+            time.sleep(0.02)
+        if process.returncode not in (0, -signal.SIGKILL):
+            sys.exit(f"`{arguments[0]}` failed.")
+        return bool(process.returncode)
 
 
-def syncing(home: Home, seconds: float | None) -> bool:
-    return run(home, "sync", seconds=seconds)
+def syncing(home: Home, fuse: Fuse) -> bool:
+    return fuse.run(home, "sync")
 
 
-def training(home: Home, seconds: float | None) -> bool:
+def training(home: Home, fuse: Fuse) -> bool:
     """Whoever finds the new model serving does not train again."""
-    start = time.monotonic()
     # The lock sends away the refresh that `train` starts, so that this one can be killed.
     with lock(home, "refresh"):
-        if active_name(home) == base_name() and run(home, *TRAIN, seconds=seconds):
+        if active_name(home) == base_name() and fuse.run(home, *TRAIN):
             return True
-    return run(home, "refresh", seconds=seconds and max(seconds - time.monotonic() + start, 0))
+    return fuse.run(home, "refresh")
 
 
 def disturb(
     name: str,
-    step: Callable[[Home, float | None], bool],
+    step: Callable[[Home, Fuse], bool],
     home: Home,
     kills: int,
     generator: random.Random,
 ) -> int:
     """Take the step on the home, and on copies with kills. Return the series that differed."""
     before = shutil.copytree(home.path, home.path.with_name(f"before {name}"))
-    start = time.monotonic()
-    step(home, None)
-    duration, expected = time.monotonic() - start, contents(home)
-    print(f"{name}: {duration:.0f} s undisturbed", flush=True)
+    step(home, whole := Fuse())
+    duration, expected = whole.burnt, contents(home)
+    print(f"{name}: {duration:.0f} s of CPU undisturbed", flush=True)
     done = series = wrong = 0
     while done < kills:
         series += 1
         copy = Home(shutil.copytree(before, home.path.with_name(f"{name} {series}")))
         for _ in range(min(KILLS_IN_A_SERIES, kills - done)):
-            if not step(copy, generator.uniform(0, LATEST_KILL * duration)):
+            if not step(copy, Fuse(generator.uniform(0, LATEST_KILL * duration))):
                 break
             done += 1
         else:
-            step(copy, None)
+            step(copy, Fuse())
         found = contents(copy)
         if differing := [table for table in expected if found.get(table) != expected[table]]:
             wrong += 1
-            print(f"  series {series} differs in {', '.join(differing)}", flush=True)
+        verdict = f"differs in {', '.join(differing)}" if differing else "the same"
+        print(f"  series {series}, {done} kills so far: {verdict}", flush=True)
     print(f"{name}: {done} kills in {series} series, of which {wrong} differ", flush=True)
     return wrong
 
@@ -127,7 +144,7 @@ def label_some(home: Home) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("archives", type=Path, nargs="+")
-    parser.add_argument("--messages", type=int, default=3000)
+    parser.add_argument("--messages", type=int, default=1000)
     parser.add_argument("--kills", type=int, default=100)
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
@@ -138,7 +155,7 @@ def main() -> None:
 
     with TemporaryDirectory() as scratch, Dovecot() as server:
         home = Home(Path(scratch, "home"))
-        run(home, "account", "add", "list", *server.account_options())
+        run_quietly(home, "account", "add", "list", *server.account_options())
         server.deliver(messages[:first])
         wrong = disturb("first sync", syncing, home, options.kills - 2 * quarter, generator)
 

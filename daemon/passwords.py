@@ -48,6 +48,11 @@ def forget_password(account: Account) -> None:
             keyring.delete_password(SERVICE, _entry(account))
 
 
+def forget_replaced_password(old: Account, new: Account) -> None:
+    if not new.uses_keyring or _entry(new) != _entry(old):
+        forget_password(old)
+
+
 def _entry(account: Account) -> str:
     return f"{account.name}:{account.user}@{account.host}"
 

@@ -70,7 +70,7 @@ def sync(home: Home, names: Sequence[str] = ()) -> Outcome:
         notify(str(error))
         accounts = _accounts_to_sync(home, names)
     if not accounts:
-        raise IqeError("There is no account to sync. Add one with `iqe-daemon account add`.")
+        raise IqeError("There is no account to sync. Run `iqe-daemon setup`, or `account add`.")
     stopping = threading.Event()
     with Workers() as workers:
         syncers = [

@@ -97,6 +97,7 @@ def account_add(
     """
     from iqe.daemon.digest.moments import past_day
     from iqe.daemon.health import clear_problem
+    from iqe.daemon.passwords import forget_replaced_password, save_password
     from iqe.daemon.store import open_store
 
     added = Account(
@@ -107,15 +108,15 @@ def account_add(
         **settings,
     )
     with open_store(current_home()) as store:
-        if store.accounts.find(added.name) and not replace:
+        if (old := store.accounts.find(added.name)) and not replace:
             raise IqeError(
                 f"There is an account named {added.name!r}. To change it, add --replace."
             )
         if added.uses_keyring:
-            from iqe.daemon.passwords import save_password
-
             save_password(added, partial(click.prompt, "Password", hide_input=True, err=True))
         store.accounts.save(added)
+    if old:
+        forget_replaced_password(old, added)
     clear_problem(current_home(), added.name)
     click.echo(printable(f"Saved {added.name}. Run `iqe-daemon sync` to fetch its mail."))
 

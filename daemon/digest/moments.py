@@ -20,9 +20,11 @@ _UNITS = {
     "months": "mos?|months?",
     "years": "y|yrs?|years?",
 }
-_COUNTS = {"a": 1, "an": 1, "one": 1, "two": 2, "three": 3, "last": 1, "past": 1}
+_NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+_COUNTS = {word: count for count, word in enumerate(_NUMBERS, 1)}
+_COUNTS |= dict.fromkeys(("a", "an", "last", "past"), 1)
 _SPAN = re.compile(rf"(\d+(?:[.,]\d\d?)?|(?:{'|'.join(_COUNTS)})\b)[ .]?([a-z]+)[ .,]*(?:and )?")
-_DAYS_BACK = {"today": 0, "this morning": 0, "yesterday": 1}
+_DOTTED = re.compile(r"(?<![\d.:])(\d+)\.(\d+)(?![\d.])( ?[ap]\.?m)?")
 _CLOCK_WORDS = {"noon": "12:00", "midnight": "0:00"}
 
 
@@ -69,10 +71,7 @@ def _span_before(text: str, now: datetime) -> datetime | None:
 
 def _date(text: str, now: datetime) -> datetime:
     today = now.replace(hour=0, minute=0, second=0, microsecond=0)
-    for word, days in _DAYS_BACK.items():
-        text = text.replace(word, f"{today - timedelta(days):%Y-%m-%d}")
-    for word, clock in _CLOCK_WORDS.items():
-        text = text.replace(word, clock)
+    text = _spelled_out(text, today)
     if re.fullmatch(r"(19|20)\d\d", text):
         text += "-01-01"
     elif re.fullmatch(r"\d{1,7}", text):
@@ -93,8 +92,36 @@ def _date(text: str, now: datetime) -> datetime:
     if one.month == other.month:
         step, moment = relativedelta(years=1), read(today.replace(month=1, day=1))
     elif one.day == other.day:
-        step, moment = relativedelta(months=1), read(today)
+        days = (today - timedelta(back) for back in range(62))
+        step, moment = relativedelta(months=1), read(next(d for d in days if d.day == one.day))
     else:
         step, moment = relativedelta(days=7 if one.weekday() == other.weekday() else 1), read(today)
     too_late = moment.astimezone() > now.astimezone() or (last and moment.date() == today.date())
     return moment - step if too_late else moment
+
+
+def _spelled_out(text: str, today: datetime) -> str:
+    """Rewrite what dateutil would refuse, or worse, misread."""
+    days = {
+        "today": today,
+        "this morning": today,
+        "yesterday": today - timedelta(1),
+        "this week": today - timedelta(today.weekday()),
+        "this month": today.replace(day=1),
+        "this year": today.replace(month=1, day=1),
+    }
+    for word, day in days.items():
+        text = text.replace(word, f"{day:%Y-%m-%d}")
+    for word, clock in _CLOCK_WORDS.items():
+        text = text.replace(word, clock)
+    text = re.sub(r"(utc|gmt) ?(?=[-+]\d)", "", text)  # It takes UTC+2 for two hours west.
+    return _DOTTED.sub(_clock, text)
+
+
+def _clock(dotted: re.Match[str]) -> str:
+    hour, minute, half_of_day = dotted.groups("")
+    if len(minute) != 2:
+        raise ValueError
+    if not half_of_day and 1 <= int(minute) <= 12:
+        raise IqeError(f"{dotted[0]!r} could be a time or a day. Write HH:MM or YYYY-MM-DD.")
+    return f"{hour}:{minute}{half_of_day}"

@@ -14,26 +14,28 @@ from iqe.daemon.live.training import Attempt, is_training
 from iqe.daemon.locks import is_held
 from iqe.daemon.settings import load_settings
 from iqe.daemon.store import open_store
+from iqe.daemon.store.connection import NewerStoreError
 
 DOOR = ":door"  # Its health is kept as an account's is, under a name that no account can have.
 LOW_DISK_BYTES = 50 << 20
+PATIENCE_SECONDS = 3  # With a locked store.
 
 Remark = tuple[str, str | None]  # A subject, and what there is to say of it, if anything.
 
 
 def status_of(home: Home) -> dict[str, Any]:
-    """Return what `status --json` prints. A store that cannot be read counts as empty."""
+    """Return what `status --json` prints. A store that fails for now counts as empty."""
     model = shelf.active_name(home)
     facts: dict[str, Any] = dict.fromkeys(("messages", "summaries", "pairs", "quotes"), 0)
     facts |= {"reasons": {}, "model": model, "stale": 0, "accounts": [], "home": str(home.path)}
     store_problem = None
     try:
-        with open_store(home) as store:
+        with open_store(home, PATIENCE_SECONDS) as store:
             facts |= asdict(store.counts())
             facts["stale"] = store.count_stale(model)
             facts["accounts"] = [account.name for account in store.accounts.all()]
     except IqeError as error:
-        if not home.path.is_dir():
+        if isinstance(error, NewerStoreError) or not home.path.is_dir():
             raise
         store_problem = str(error)
     running = is_running(home)

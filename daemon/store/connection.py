@@ -37,6 +37,13 @@ class RebuiltError(SetbackError):
     """The store was damaged, and an empty one has taken its place."""
 
 
+class NewerStoreError(IqeError):
+    def __init__(self, home: Home) -> None:
+        super().__init__(
+            f"The store {home.database} was written by a newer iqe-daemon. Upgrade iqe-daemon."
+        )
+
+
 @contextmanager
 def connect(home: Home, patience: float | None = None) -> Iterator[Database]:
     with ExitStack() as stack:
@@ -110,9 +117,7 @@ def _file_id(home: Home) -> int | None:
 def _version(db: Database, home: Home) -> int:
     version: int = db.execute("PRAGMA user_version").fetchone()[0]
     if version > len(MIGRATIONS):
-        raise IqeError(
-            f"The store {home.database} was written by a newer iqe-daemon. Upgrade iqe-daemon."
-        )
+        raise NewerStoreError(home)
     return version
 
 

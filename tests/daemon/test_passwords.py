@@ -40,3 +40,12 @@ def test_a_password_gone_from_the_keyring_gets_advice(cli, dovecot, secrets):
 def test_without_a_keyring_the_account_is_not_added(cli, dovecot):
     assert "--password-command" in only_error(add(cli, dovecot, status=1))
     assert cli("account", "list").stdout == ""
+
+
+def test_a_replaced_account_leaves_no_old_password(cli, secrets):
+    for host in ("localhost", "127.0.0.1", "127.0.0.1"):
+        cli("account", "add", "work", "--host", host, "--user", "ada", "--replace", input="secret")
+        assert list(secrets) == [("iqe-daemon", f"work:ada@{host}")]
+
+    cli("account", "add", "work", "--path", ".", "--replace")
+    assert secrets == {}

@@ -23,6 +23,9 @@ def _in_central_europe():
     [
         ("2025-04-02 09:00", "90min | 1.5h | 1,5 hours | 1h30m | 1 hour and 30 minutes ago | 9am"),
         ("2025-04-02 09:00", "9:00 | today 9:00 | 2025-04-02T07:00:00Z | 9 am | 07:00 UTC"),
+        ("2025-04-02 09:30", "9.30 | 9.30am | today 9.30 | 9:30 UTC+2 | 2:30 GMT-5 | 7:30:00.000Z"),
+        ("2025-03-31 00:00", "this week | the 31st"),
+        ("2025-03-29 10:30", "four days"),
         ("2025-04-02 00:00", "today | TODAY | midnight | since this morning | wednesday"),
         ("2025-04-01 00:00", "yesterday | Tuesday | last tue | 1 April | April 1st | 20250401"),
         ("2025-04-01 12:00", "12:00 | noon | yesterday at noon | Tue, 1 Apr 2025 11:00:00 +0100"),
@@ -46,6 +49,7 @@ def test_a_time_is_read_as_people_write_it(meant, spellings):
     ("typed", "advice"),
     [
         ("01/02/2025", "YYYY-MM-DD"),
+        ("14.03", "a time or a day"),
         ("3m", "3min or 3mo"),
         ("2031-01-01", "future"),
         *((typed, "Write it like") for typed in ("", "3", "soon", "2025-02-30", "9:00 XYZ")),

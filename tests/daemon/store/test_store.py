@@ -155,6 +155,7 @@ def test_a_store_from_a_newer_version_is_refused_untouched(cli, home):
     before = home.database.read_bytes()
 
     assert "Upgrade" in only_error(cli("import", SAMPLE, status=1))
+    assert "Upgrade" in only_error(cli("status", status=1))
     assert home.database.read_bytes() == before
 
 

@@ -42,8 +42,9 @@ def train(home: Home, minutes: float) -> Outcome:
             shares = newest_shares(store)
         pairs = sum(len(exchange.pairs) for share in shares.values() for exchange in share)
         if needed := pairs_needed(pairs, shares):
-            return Outcome(Result.TOO_LITTLE_MAIL, shelf.active_name(home), pairs, needed)
-        outcome = _train_and_judge(home, shares, pairs, deadline)
+            outcome = Outcome(Result.TOO_LITTLE_MAIL, shelf.active_name(home), pairs, needed)
+        else:
+            outcome = _train_and_judge(home, shares, pairs, deadline)
         try:
             outcome.save(home)
         except OSError as error:

@@ -62,7 +62,9 @@ def report_card_text(card: ReportCard) -> str:
             f"Of your newest {card.summaries_compared:,} summaries, "
             f"{card.summaries_changed:,} differ from the shipped model's."
         )
-    if run := card.last_run:
+    if (run := card.last_run) and run["pairs_needed"]:
+        lines.append(f"Last training: about {run['pairs_needed']:,} more pairs were needed.")
+    elif run:
         title = f"Last training ({run['outcome']}): {run['curve_measure']} on validation threads"
         lines += ["", title, *plot(run["curve"])]
     return "\n".join(lines)

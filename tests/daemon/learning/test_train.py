@@ -73,6 +73,7 @@ def test_with_too_little_mail_train_says_how_much_more_it_needs(cli, tmp_path):
 
     assert (outcome["outcome"], outcome["pairs"]) == ("too little mail", 120)
     assert outcome["pairs_needed"] == 80
+    assert "about 80 more pairs" in cli("evaluate").stdout
 
 
 def test_a_killed_run_leaves_the_serving_model_and_is_resumed(cli, homes, imported, refreshes):

@@ -33,6 +33,7 @@ ASKED = 200
 COLD_STARTS = 5
 WORKING_AFTER = 600  # Messages. By then a sync keeps every core busy.
 FED_AT_ONCE = 10
+READING_SECONDS = 2  # Between the first message and the next.
 
 
 class Bridge:
@@ -77,6 +78,7 @@ def measure(label: str, home: Home, unseen: list[bytes], fed: list[bytes] | None
     supply = enumerate(fed or [])
     with closing(Bridge(home)) as bridge:
         bridge.summarize(unseen[0])
+        time.sleep(READING_SECONDS)
         for raw in unseen[COLD_STARTS:]:
             if fed and not bridge.waiting:
                 batch = islice(supply, FED_AT_ONCE)

@@ -31,6 +31,12 @@ def record(home: Home, since: str, arrivals: list[Arrival]) -> list[tuple[str, R
     return [(key, records.get(key)) for key, _ in arrivals]
 
 
+def warm_up(home: Home) -> None:
+    """Load the model, and the libraries that only some mail needs, so that no message waits."""
+    text = "This garbled cafÃ© is here to be mended, split, ranked, etc. It has no other use. " * 8
+    record(home, "", [("", f"From: iqe@example.org\n\n{text}".encode())])
+
+
 def renew(home: Home, messages: list[Stale]) -> list[tuple[int, Record | PackedSummary]]:
     kept = {message.row: unpack_kept(message.blob) for message in messages if message.reread}
     readings = [read_message(kept[m.row]) if m.reread else unpack_reading(m.blob) for m in messages]

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -24,6 +25,7 @@ LARGE_BYTES = 16 << 20
 MOST_WORKERS = 3
 QUEUED_PER_WORKER = 6
 MOST_WAITING = 64  # Finished batches that may wait for an earlier one.
+NICENESS = 5  # The panel gets a core when it needs one. With more, a busy machine starves them.
 
 
 class Workers:
@@ -168,5 +170,7 @@ def _serve_parent() -> None:
             parent.join()
             os._exit(1)
 
+    if sys.platform != "win32":
+        os.nice(NICENESS)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()

@@ -10,6 +10,7 @@ from pathlib import Path
 from iqe.core.errors import IqeError
 from iqe.daemon.health import clear_problem, note_problem
 from iqe.daemon.home import Home
+from iqe.daemon.jobs import warm_up
 from iqe.daemon.learning.shelf import active_name
 from iqe.daemon.live.bell import Bell
 from iqe.daemon.live.faults import as_problem
@@ -118,7 +119,7 @@ class Supervisor(threading.Thread):
 
     def _tend_model(self) -> None:
         if (model := active_name(self._home)) != self._model:
-            _warm_up(self._home)
+            warm_up(self._home)
             refresh_in_background(self._home)
             log.info("%s serves.", model)
             self._model = model
@@ -164,14 +165,6 @@ def stamp(path: Path) -> tuple[int, int, int] | None:
     except OSError:
         return None
     return status.st_ino, status.st_size, status.st_mtime_ns
-
-
-def _warm_up(home: Home) -> None:
-    """Load the reader and the model now, so that the first new message need not wait for them."""
-    from iqe.daemon import jobs
-
-    text = "This line of text is here to be read, ranked, etc. It has no other use. " * 8
-    jobs.record(home, "", [("", f"From: iqe@example.org\n\n{text}".encode())])
 
 
 def _join(threads: list[threading.Thread]) -> None:

@@ -1,3 +1,5 @@
+import subprocess
+import sys
 import time
 from dataclasses import dataclass
 
@@ -150,3 +152,14 @@ def test_a_message_on_which_the_model_fails_stops_no_other(cli, home, many, serv
     cli("import", many)
     failed = sql(home, "SELECT message_id, reason FROM messages WHERE reason IS NOT NULL")
     assert failed == [("m7@example.org", "unreadable")]
+
+
+def test_warming_up_loads_what_only_some_mail_needs(home):
+    script = (
+        "import sys; from iqe.daemon import home, jobs;"
+        "jobs.warm_up(home.Home.locate()); print(*sys.modules)"
+    )
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+
+    assert {"ftfy", "nltk", "onnxruntime"} <= set(loaded)
+    assert not home.path.exists()

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import cache
 
 from iqe.core.mail.message import Reading, Reason
+from iqe.core.mail.punkt import ends_sentence
 from iqe.core.mail.reader import read_and_keep, read_message
 from iqe.core.models.ranker import Ranker
 from iqe.core.summary import Summary, summarize_all
@@ -33,7 +34,8 @@ def record(home: Home, since: str, arrivals: list[Arrival]) -> list[tuple[str, R
 
 def warm_up(home: Home) -> None:
     """Load the model, and the libraries that only some mail needs, so that no message waits."""
-    text = "This garbled cafÃ© is here to be mended, split, ranked, etc. It has no other use. " * 8
+    ends_sentence("Inc.", "The")
+    text = "This garbled cafÃ© is here to be mended and ranked. It has no other use. " * 8
     record(home, "", [("", f"From: iqe@example.org\n\n{text}".encode())])
 
 

@@ -3,6 +3,7 @@
 import re
 import warnings
 from datetime import date, datetime, timedelta
+from typing import Any
 
 from dateutil import parser
 from dateutil.relativedelta import relativedelta
@@ -61,7 +62,7 @@ def _span_before(text: str, now: datetime) -> datetime | None:
         unit = next((unit for unit, forms in _UNITS.items() if re.fullmatch(forms, word)), None)
         if unit is None:
             return None
-        span = {unit: _COUNTS.get(count) or float(count.replace(",", "."))}
+        span: dict[str, Any] = {unit: _COUNTS.get(count) or float(count.replace(",", "."))}
         if unit in ("seconds", "minutes", "hours"):  # These go by the clock through summer time.
             moment = (moment.astimezone() - timedelta(**span)).astimezone().replace(tzinfo=None)
         else:

@@ -2,7 +2,7 @@
 
 import socket
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 from imapclient import IMAPClient
@@ -24,7 +24,8 @@ class ServerWatch:
         self.client = client
         self._bell = bell
         with explained("the list of folders"):
-            self.folders = list(filter(None, [folder_to_watch(client, account)]))
+            watched = folder_to_watch(client, account)
+            self.folders: Sequence[str] = [watched] if watched else []
             self._can_idle = bool(self.folders) and client.has_capability("IDLE")
         self._marked: object = None
         self._news: object = None  # Spares `mark` a second look.

@@ -20,6 +20,7 @@ from contextlib import closing, contextmanager
 from itertools import count, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import BinaryIO, cast
 
 import numpy as np
 from scaled_mail import PROGRAM, compile_package, run_quietly, sample, serving
@@ -44,16 +45,14 @@ class Bridge:
             stdout=subprocess.PIPE,
             env=os.environ | {"IQE_HOME": str(home.path)},
         )
-        assert self._process.stdout
-        self._replies = read_frames(self._process.stdout)
+        self._replies = read_frames(cast(BinaryIO, self._process.stdout))
         self._ids = count()
         self.waiting: set[int] = set()
 
     def send(self, kind: str, **fields: object) -> int:
-        assert self._process.stdin
         number = next(self._ids)
         request = {"version": 1, "id": number, "type": kind, **fields}
-        write_frame(self._process.stdin, json.dumps(request).encode())
+        write_frame(cast(BinaryIO, self._process.stdin), json.dumps(request).encode())
         self.waiting.add(number)
         return number
 

@@ -137,7 +137,7 @@ def first_sync(home: Home, server: Dovecot, daemon: psutil.Process) -> None:
         f"First summary: {wait_until(lambda: stored(home, 'true')) - began:.1f} s after the start"
     )
     wait_until(lambda: is_following(home))
-    delays = []
+    delays: list[float] = []
     while has_children(daemon):
         if len(delays) < ARRIVALS // 4:
             delays.append(arrival(home, server.append)[1])

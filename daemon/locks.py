@@ -10,7 +10,7 @@ from iqe.daemon.home import Home
 if TYPE_CHECKING:
     from filelock import BaseFileLock
 
-# `is_held` takes a free lock for an instant, so whoever would give up on a held one waits this long.
+# `is_held` takes a free lock for an instant, so whoever gives up on a held one waits this long.
 GLANCE_SECONDS = 0.5
 
 

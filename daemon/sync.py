@@ -257,8 +257,8 @@ def _unexpected(error: Exception) -> IqeError:
     """Name the place and leave out the error's text, which may quote mail."""
     place = traceback.extract_tb(error.__traceback__)[-1]
     return IqeError(
-        f"The sync failed with {type(error).__name__} at {Path(place.filename).name}:{place.lineno}."
-        " Please report this."
+        f"The sync failed with {type(error).__name__} at {Path(place.filename).name}:"
+        f"{place.lineno}. Please report this."
     )
 
 

@@ -161,7 +161,12 @@ class Predictor(nn.Module):
         self.overlap_weight = nn.Parameter(torch.tensor(1.0))
 
     def forward(
-        self, picks: Tensor, pick_mask: Tensor, reply: Tensor, reply_mask: Tensor, overlap: Tensor
+        self,
+        picks: Tensor,
+        pick_mask: Tensor,
+        reply: Tensor,
+        reply_mask: Tensor,
+        overlap: Tensor | float,
     ) -> Tensor:
         """Return the log-odds that each reply is the true one."""
         affinity = picks @ reply.transpose(1, 2)  # (13): (B, L, M)
@@ -192,13 +197,10 @@ class PublishedExtractor(nn.Module):
             if name.startswith("bias_hh"):
                 bias.data.view(4, -1)[1] = FORGET_BIAS
 
-    def loss(
-        self, posts: Sentences, replies: Sentences, overlap: Tensor, count: int | None
-    ) -> Tensor:
+    def loss(self, posts: Sentences, replies: Sentences, count: int | None) -> Tensor:
         """Tell each post's own reply from that of the post before it in the batch (11).
 
         The predictor sees `count` picks, or the whole post while it is being pre-trained.
-        `overlap`, (2B, N), is each sentence's with the true reply, then with the false one.
         """
         if count is None:
             choice, pick_mask = torch.diag_embed(posts.mask), posts.mask
@@ -208,8 +210,7 @@ class PublishedExtractor(nn.Module):
         choice, pick_mask = choice.repeat(2, 1, 1), pick_mask.repeat(2, 1)
         picks = choice @ posts.vectors.repeat(2, 1, 1)  # (8): (2B, L, D)
         candidates = (torch.cat([part, part.roll(1, 0)]) for part in replies)
-        shared = (choice.sum(1) * overlap).sum(1) / pick_mask.sum(1)
-        odds = self.predictor(picks, pick_mask, *candidates, shared)  # (10)
+        odds = self.predictor(picks, pick_mask, *candidates, overlap=0.0)  # (10)
         truth = torch.arange(len(odds)) < len(replies.mask)
         return binary_cross_entropy_with_logits(odds, truth.float())
 

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import torch
 from torch import Tensor
 
 from iqe.core.evaluation.rouge import Limited
@@ -15,7 +14,6 @@ from iqe.core.research.corpus import Corpus, Document
 from iqe.core.research.ground import Ground
 from iqe.core.research.rankers import Extracting
 from iqe.core.research.settings import IqeSettings
-from iqe.core.research.texts import Packed
 
 SUMMARY_SENTENCES = 3
 LIMITS = [Limited("f1", length, "words") for length in (20, 40, 60)]
@@ -66,14 +64,10 @@ class IqeLesson:
             vectors = self.network.encoder(packed.buckets)
             post_part = np.s_[: len(pairs), : max(map(len, posts))]
             reply_part = np.s_[len(pairs) :, : max(map(len, replies))]
-            overlap = torch.zeros_like(packed.mask[post_part]).repeat(2, 1)
-            if settings.overlap:
-                overlap = settings.overlap * self._overlap(packed)[:, post_part[1]]
             count = int(random.integers(1, settings.most_picks + 1))  # L
             yield self.network.loss(
                 Sentences(vectors[packed.places[post_part]], packed.mask[post_part]),
                 Sentences(vectors[packed.places[reply_part]], packed.mask[reply_part]),
-                overlap,
                 count if epoch > settings.predictor_epochs else None,
             )
 
@@ -104,27 +98,3 @@ class IqeLesson:
             if len(batch) > 1
         ]
         return [batches[i] for i in random.permutation(len(batches))]
-
-    def _overlap(self, packed: Packed) -> Tensor:
-        """Not in the paper: each sentence's cosine, by rare words, with its two candidates."""
-        buckets = [bucket.numpy() for bucket in packed.buckets]
-        rarity = self.ground.lexicon.vocabulary.rarity
-        size, most = len(packed.mask) // 2, packed.mask.shape[1]
-        real = packed.mask.numpy() > 0
-        slots = np.flatnonzero(real)[packed.places.numpy()[real].argsort()]
-        slots = slots.repeat(np.concatenate([[b.shape[1]] * len(b) for b in buckets]))
-        tokens = np.concatenate([bucket.ravel() for bucket in buckets])
-        in_post = slots < size * most
-        said = np.zeros((size, len(rarity)), np.float32)
-        said[slots[~in_post] // most - size, tokens[~in_post]] = 1
-        said[:, 0] = 0
-        said /= np.sqrt(1 + said @ rarity**2)[:, None]
-        cells = np.unique((slots * len(rarity) + tokens)[in_post & (tokens > 0)])
-        slots, tokens = np.divmod(cells, len(rarity))
-        weights = rarity[tokens] ** 2
-        norms = np.sqrt(1 + np.bincount(slots, weights, size * most))
-        sums = [
-            np.bincount(slots, weights * said[slots // most - shift, tokens], size * most) / norms
-            for shift in (0, 1)
-        ]
-        return torch.tensor(np.concatenate(sums), dtype=torch.float32).view(2 * size, most)

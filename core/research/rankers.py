@@ -85,7 +85,7 @@ class Extracting(Neural[iqe.PublishedExtractor, IqeSettings]):
         network = iqe.PublishedExtractor(
             iqe.Encoder(len(lexicon.vocabulary), settings.embedding, width, settings.dropout),
             iqe.Extractor(width, settings.temperature),
-            iqe.Predictor(width, summed=settings.pooling == "sum"),
+            iqe.Predictor(width, summed=True),
         )
         return cls("iqe", "iqe", network, lexicon, settings)
 

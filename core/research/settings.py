@@ -40,17 +40,18 @@ class Settings:
 @dataclass(frozen=True)
 class IqeSettings(Settings):
     tagger: str = "capitals"
-    batch: int = 64
+    tune_embeddings: bool = True
+    epochs: int = 6
+    batch: int = 128
+    learning_rate: float = 0.01
     ablations: tuple[str, ...] = IQE_ABLATIONS
-    predictor_epochs: int = 1
+    predictor_epochs: int = 2
     fewest_post_words: int = 50
     fewest_reply_words: int = 25
     most_reply_sentences: int = 4
     most_picks: int = 4
-    temperature: float = 0.1
-    pooling: str = "mean"
+    temperature: float = 0.5
     negatives: str = "same-corpus"
-    overlap: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,6 @@ class ScoredSettings(Settings):
 
     most_sentences: int = 20
     most_words: int = 32
-    epochs: int = 3
     ablations: tuple[str, ...] = SCORED_ABLATIONS
     models: tuple[str, ...] = SCORED_MODELS
     labels: str = "recall"
@@ -83,15 +83,14 @@ PRESETS = {
             width=200,
             most_words=200,
             padding_step=1,
-            tune_embeddings=True,
             epochs=10,
+            batch=64,
             learning_rate=0.001,
             clipping=0.0,
             predictor_epochs=4,
             most_reply_sentences=30,
-            pooling="sum",
+            temperature=0.1,
             negatives="anywhere",
-            overlap=0.0,
         ),
         ScoredSettings(
             vocabulary=150_000,
@@ -112,13 +111,12 @@ PRESETS = {
 _CHOICES = {
     "tagger": ("capitals", "none"),
     "optimizer": ("adam", "adadelta"),
-    "pooling": ("sum", "mean"),
     "negatives": ("anywhere", "same-corpus"),
     "labels": ("recall", "f1"),
     "models": SCORED_MODELS,
 }
 _MAY_BE_ZERO = {
-    *("skipgram_epochs", "most_examples", "weight_decay", "clipping", "dropout", "overlap"),
+    *("skipgram_epochs", "most_examples", "weight_decay", "clipping", "dropout"),
     *("predictor_epochs", "fewest_post_words", "fewest_reply_words"),
 }
 S = TypeVar("S", bound=Settings)

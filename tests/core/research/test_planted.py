@@ -20,7 +20,7 @@ from iqe.core.research.settings import SCORED_MODELS, IqeSettings, ScoredSetting
 from iqe.core.research.training import Training, weights_of
 from support.corpora import TINY, replied, summarized
 
-IQE = IqeSettings(**TINY, epochs=8, predictor_epochs=2, batch=32, learning_rate=0.01, overlap=0.0)
+IQE = IqeSettings(**TINY, epochs=8, predictor_epochs=2, batch=32, learning_rate=0.01)
 SCORED = ScoredSettings(**TINY, epochs=4, batch=16, learning_rate=0.02)
 
 

@@ -86,7 +86,7 @@ def test_a_reply_given_as_text_has_its_quote_found_and_removed():
 def test_a_config_changes_its_preset_only_where_it_speaks():
     config = configure("paper", {"iqe": {"epochs": 5, "dropout": 0}})
 
-    assert (config.iqe.epochs, config.iqe.vocabulary, config.iqe.overlap) == (5, 30_000, 0)
+    assert (config.iqe.epochs, config.iqe.vocabulary, config.iqe.temperature) == (5, 30_000, 0.1)
     assert config.classify_or_select.optimizer == "adadelta"
 
 

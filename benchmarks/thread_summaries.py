@@ -10,7 +10,9 @@ import argparse
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from copy import deepcopy
+from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 
 import torch
@@ -39,6 +41,7 @@ SHARED_RUN = 12  # Threads that share so many words in a row stay in one fold.
 RIVALS = ("lead", "longest", "textrank")
 GLANCE, WHOLE = Limited("f1", 60, "words"), Limited("f1", 10_000, "words")
 MEASURES = ("3 sentences, 60 words", "3 sentences, whole", "our length, whole")
+SELECTORS = ("selector", "shallow-selector")
 SELECTOR = ScoredSettings(
     most_sentences=80, epochs=10, batch=16, dropout=0.2, labels="f1", label_bytes=450
 )
@@ -72,26 +75,35 @@ def folds_of(threads: Sequence[SummarizedThread]) -> list[int]:
     return [group % FOLDS for group in groups]
 
 
-def selectors(file: ModelFile, threads: Sequence[SummarizedThread]) -> Iterator[Scoring]:
-    """Train the deep and the shallow Selector. A tenth of the threads chooses their epoch."""
-    lexicon = Lexicon(file.vocabulary(), None)
+def untrained_selector(kind: str, file: ModelFile) -> Scoring:
+    torch.manual_seed(0)
+    model = Scoring.untrained(kind, Lexicon(file.vocabulary(), None), SELECTOR)
+    embedding = model.network.encoder.embedding.weight.requires_grad_(False)
+    embedding.data = torch.tensor(file.arrays[WORD_VECTORS]).float()
+    return model
+
+
+def taught(start: Scoring, threads: Sequence[SummarizedThread]) -> Scoring:
+    """Return a copy of a Selector that went on learning. Every sixth thread chooses its epoch."""
+    model = replace(start, network=deepcopy(start.network))
 
     def labelled(part: Sequence[SummarizedThread]) -> Labelled:
         texts = [tuple(s.text for s in post_of(thread.turns).sentences) for thread in part]
         documents = (Document("", s, tuple(t.references)) for s, t in zip(texts, part, strict=True))
-        picks = [greedy_labels(document, SELECTOR) for document in documents]
-        return Labelled(lexicon.encode(texts, SELECTOR), picks)
+        return Labelled(model.lexicon.encode(texts, SELECTOR), list(map(labels_of, documents)))
 
-    parts = labelled([t for i, t in enumerate(threads) if i % 10]), labelled(threads[::10])
-    for kind in ("selector", "shallow-selector"):
-        model = Scoring.untrained(kind, lexicon, SELECTOR)
-        embedding = model.network.encoder.embedding.weight.requires_grad_(False)
-        embedding.data = torch.tensor(file.arrays[WORD_VECTORS]).float()
-        training = Training(ScoredLesson(model, *parts), SELECTOR, 0, SELECTOR.patience)
-        while not training.finished:
-            training.advance()
-        model.network.load_state_dict(tensors_of(training.best[OVERALL]))
-        yield model
+    parts = labelled([t for i, t in enumerate(threads) if i % 6]), labelled(threads[::6])
+    training = Training(ScoredLesson(model, *parts), SELECTOR, 0, SELECTOR.patience)
+    while not training.finished:
+        training.advance()
+    model.network.load_state_dict(tensors_of(training.best[OVERALL]))
+    print(f"{model.name}, {len(threads)} threads: epoch {training.best_epoch(OVERALL)}", flush=True)
+    return model
+
+
+@cache
+def labels_of(document: Document) -> list[int]:
+    return greedy_labels(document, SELECTOR)
 
 
 def score(summarizer: Summarizer, thread: SummarizedThread, length: int) -> list[float]:
@@ -134,7 +146,11 @@ def main() -> None:
     model = ServedModel(file)
     scored = [(path.name, thread) for path in options.sets for thread in read_threads(path)]
     folds = folds_of([thread for _, thread in scored])
-    threads = [thread for _, thread in scored] + [t for p in options.also for t in read_threads(p)]
+    others = [thread for path in options.also for thread in read_threads(path)]
+    threads = [thread for _, thread in scored] + others
+    # The Selectors learn from the other sets once, and each fold goes on from there.
+    selectors = [untrained_selector(kind, file) for kind in SELECTORS if options.selector]
+    selectors = [taught(selector, others) if others else selector for selector in selectors]
     examples = [encode_summarized(thread, model.vocabulary) for thread in threads]
     tables: dict[str, dict[str, list[list[float]]]] = defaultdict(lambda: defaultdict(list))
     for fold in range(FOLDS):
@@ -142,8 +158,8 @@ def main() -> None:
         known = [i for i in range(len(threads)) if i not in held]
         rows: dict[str, Summarizer] = {name: partial(ranked, BASELINES[name]) for name in RIVALS}
         rows["ours"] = partial(ours, model, train_thread_model([examples[i] for i in known]))
-        for selector in selectors(file, [threads[i] for i in known]) if options.selector else ():
-            rows[selector.name] = partial(ranked, selector)
+        own = [threads[i] for i in known if i < len(scored)]
+        rows |= {selector.name: partial(ranked, taught(selector, own)) for selector in selectors}
         for name, thread in (scored[i] for i in sorted(held)):
             length = len(rows["ours"](thread, None))
             for row, summarizer in rows.items():

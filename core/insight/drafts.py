@@ -6,11 +6,11 @@ To hide an open ask is worse than to list an answered one, so each sign has to b
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import groupby, pairwise
+from itertools import pairwise
 
 from iqe.core.insight.inline import WRITTEN, Rejoinder, rejoinders
 from iqe.core.insight.topics import topic_words
-from iqe.core.mail.alignment import words
+from iqe.core.mail.alignment import Run, passages, words
 from iqe.core.mail.courtesies import is_greeting, is_sign_off
 from iqe.core.mail.message import Line, Zone
 from iqe.core.mail.reader import read_message
@@ -82,21 +82,28 @@ def _read(draft: str) -> list[Line]:
 def _answered_in_place(
     asks: Sequence[str], lines: Sequence[Line]
 ) -> Iterator[tuple[list[int], Rejoinder]]:
-    """An answer under a quote is to the last ask of the quote's last paragraph."""
-    endings: dict[tuple[str, ...], list[int]] = {}
+    """An answer under a trimmed or split quote is to the last ask of the quote's last paragraph."""
+    endings: dict[Run, list[int]] = {}
     for number, ask in enumerate(asks):
         endings.setdefault(tuple(words(ask)[-ENDING_WORDS:]), []).append(number)
+    quoted_lines = sum(line.zone is Zone.QUOTE and bool(line.text.strip()) for line in lines)
     for rejoinder in rejoinders(lines):
-        groups = groupby(rejoinder.quote, lambda line: bool(line.text.strip()))
-        paragraphs = [" ".join(line.text for line in group) for filled, group in groups if filled]
-        quoted = tuple(words(paragraphs[-1])) if paragraphs else ()
-        runs = (
-            quoted[end - size : end]
-            for end in range(len(quoted), 0, -1)
-            for size in range(min(ENDING_WORDS, end), 0, -1)
-        )
-        if numbers := next(filter(None, map(endings.get, runs)), None):
-            yield numbers, rejoinder
+        paragraphs = passages(rejoinder.quote)
+        held = [[run for run in _runs_backwards(p) if run in endings] for p in paragraphs]
+        if not held or not held[-1]:
+            continue
+        unsplit = sum(bool(line.text.strip()) for line in rejoinder.quote) == quoted_lines
+        untrimmed = len({run for runs in held for run in runs}) == len(endings)
+        # Thunderbird starts a reply below the whole message, which singles nothing out.
+        if unsplit and untrimmed and (len(paragraphs) > 1 or len(endings) > 1):
+            continue
+        yield endings[held[-1][0]], rejoinder
+
+
+def _runs_backwards(tokens: Sequence[str]) -> Iterator[Run]:
+    for end in range(len(tokens), 0, -1):
+        for size in range(min(ENDING_WORDS, end), 0, -1):
+            yield tuple(tokens[end - size : end])
 
 
 def _taken_up(asks: Sequence[str], own: str) -> Iterator[int]:

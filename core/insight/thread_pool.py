@@ -2,9 +2,12 @@
 
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from heapq import nlargest
 
-from iqe.core.mail.message import Kind, Reading
+from iqe.core.mail.message import Kind, Reading, Sentence
+from iqe.core.models.vocabulary import count_words
+from iqe.core.summary import SHORT_NOTE_WORDS
 
 MOST_SENTENCES = 200
 # Beside the sentences that may be picked, so many of the others say what the thread is about.
@@ -14,12 +17,20 @@ OPENING_SENTENCES = 80
 FULL_SENTENCE_CHARS = range(40, 300)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Turn:
     """A message of a thread, and how many replies quoted each of its sentences."""
 
     reading: Reading
     quoted: Mapping[str, int]
+
+    @cached_property
+    def sentences(self) -> tuple[Sentence, ...]:
+        """As in a message's own summary, the forwarded text counts if the note on it is short."""
+        own, forwarded = self.reading.sentences, self.reading.forwarded
+        if forwarded and sum(count_words(sentence.text) for sentence in own) < SHORT_NOTE_WORDS:
+            return own + forwarded
+        return own
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +54,7 @@ def pool_of(turns: Sequence[Turn], among: Container[int] | None = None) -> list[
         if by_people and message.kind in (Kind.AUTO_REPLY, Kind.BOUNCE):
             continue
         eligible = among is None or number in among
-        for place, sentence in enumerate(turn.reading.sentences):
+        for place, sentence in enumerate(turn.sentences):
             quotes = turn.quoted.get(sentence.text, 0)
             if quotes or place < OPENING_SENTENCES:
                 entry = Entry(number, place, sentence.text, message.sender, quotes, eligible)

@@ -5,11 +5,13 @@ chance that a person would extract them, and for what the replies quoted.
 """
 
 from collections.abc import Container, Sequence
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
 
 from iqe.core.insight.thread_model import (
+    MOST_CHARS,
     EncodedThread,
     encode_thread,
     sentence_chances,
@@ -63,8 +65,11 @@ def summarize_thread(
     eligible &= ~np.triu((thread.likeness >= REPEAT) & ~eligible[:, None]).any(0)
     if not eligible.any():
         return []
-    if (full := eligible & (thread.post.asides == 0)).any():
-        eligible = full
+    # Of an overlong sentence only the start was weighed, and the whole would fill the panel.
+    fitting = np.array([len(entry.text) <= MOST_CHARS for entry in pool])
+    for wanted in (thread.post.asides == 0, fitting):
+        if (eligible & wanted).any():
+            eligible &= wanted
     search = _Search(thread, weights or shipped_weights(), count)
     search.worth += QUOTE_WORTH * (1 - 0.5 ** np.array([entry.quotes for entry in pool]))
     candidates = search.best_alone(np.flatnonzero(eligible), CANDIDATES + count)
@@ -116,10 +121,11 @@ def _guess_quotes(entries: Sequence[Entry], turns: Sequence[Turn], model: Ranker
 
     @cache
     def chances(number: int) -> dict[int, float]:
-        reading = turns[number].reading
-        if any(turns[number].quoted.values()):
+        turn = turns[number]
+        if any(turn.quoted.values()):
             return {}
-        post = Post(reading.message.subject, reading.sentences[:OPENING_SENTENCES])
+        opening = [replace(s, text=s.text[:MOST_CHARS]) for s in turn.sentences[:OPENING_SENTENCES]]
+        post = Post(turn.reading.message.subject, opening)
         if not isinstance(model, ServedModel):
             return {pick.index: 1 / rank for rank, pick in enumerate(model.rank(post), 2)}
         odds = model.weigh(encode_post(post, model.vocabulary)).quotability

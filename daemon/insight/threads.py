@@ -1,13 +1,15 @@
 """The summary of a conversation, from the store and from any other messages at hand."""
 
+from bisect import bisect
 from collections import Counter
 from collections.abc import Container, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import accumulate
 
 from iqe.core.insight.thread_summary import Turn, summarize_thread
-from iqe.core.mail.message import Reading
-from iqe.core.mail.pairs import mine_pairs
-from iqe.core.mail.threads import moment
+from iqe.core.mail.message import Line, Reading, Sentence
+from iqe.core.mail.pairs import make_pair
+from iqe.core.mail.threads import find_parents, moment
 from iqe.core.models.ranker import Ranker
 from iqe.daemon.home import Home
 from iqe.daemon.insight.stored import author_of
@@ -16,6 +18,9 @@ from iqe.daemon.store import Store
 
 # A message that is not stored finds its thread through this many of its nearest ancestors.
 ANCESTORS_TRIED = 20
+# Of a stored message, so many bytes of sentences and of lines stay in memory, roughly.
+KEPT_BYTES = 40_000
+OBJECT_BYTES = 120
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +29,7 @@ class ThreadSentence:
     author: str
     date: str | None
     message_id: str
+    forwarded: bool = False
 
 
 def thread_summary(home: Home, store: Store, row: int) -> list[ThreadSentence]:
@@ -34,7 +40,11 @@ def stored_turns(store: Store, row: int) -> list[Turn]:
     turns = []
     for member, reading in store.conversations.members(row):
         quoted = (index for _, indexes in store.conversations.quoters(member) for index in indexes)
-        turns.append(Turn(reading, Counter(reading.sentences[index].text for index in quoted)))
+        counts = Counter(reading.sentences[index].text for index in quoted)
+        slim = _slim(reading)
+        turns.append(
+            Turn(slim, {s.text: counts[s.text] for s in slim.sentences if s.text in counts})
+        )
     return turns
 
 
@@ -47,14 +57,16 @@ def row_in_thread(store: Store, reading: Reading) -> int | None:
 
 
 def joined(turns: Sequence[Turn], readings: Iterable[Reading]) -> list[Turn]:
-    """Add the messages that are not among the turns yet, with what they quote."""
+    """Add the messages that are not among the turns yet, with their quotes and those of them."""
     known = {turn.reading.identity: turn for turn in turns}
     if not (fresh := {r.identity: r for r in readings if r.identity not in known}):
         return list(turns)
-    everything = sorted([*(turn.reading for turn in turns), *fresh.values()], key=moment)
-    quoted = {reading.identity: Counter[str]() for reading in everything}
-    for pair in mine_pairs(everything):
-        if not pair.recovered:
+    everything = sorted([*(turn.reading for turn in known.values()), *fresh.values()], key=moment)
+    quoted = {name: Counter[str]() for name in fresh}
+    quoted |= {name: Counter(turn.quoted) for name, turn in known.items()}
+    for post, reply in zip(find_parents(everything), everything, strict=True):
+        unseen = post and (post.identity in fresh or reply.identity in fresh)
+        if unseen and (pair := make_pair(post, reply)) and not pair.recovered:
             quoted[pair.post_id].update(pair.post[index].text for index in pair.quoted)
     return [Turn(reading, quoted[reading.identity]) for reading in everything]
 
@@ -63,12 +75,31 @@ def summarize_turns(
     turns: Sequence[Turn], model: Ranker, message_ids: Container[str] | None = None
 ) -> list[ThreadSentence]:
     """Summarize the whole conversation, or only what the named messages add to it."""
-    messages = [turn.reading.message for turn in turns]
     among = None
     if message_ids is not None:
-        among = {i for i, message in enumerate(messages) if message.message_id in message_ids}
+        among = {i for i, t in enumerate(turns) if t.reading.message.message_id in message_ids}
     picks = summarize_thread(turns, model, among=among) if among != set() else []
-    return [
-        ThreadSentence(text, author_of(m), m.date.isoformat() if m.date else None, m.message_id)
-        for m, text in ((messages[index], text) for index, text in picks)
-    ]
+    return [_credited(text, turns[number]) for number, text in picks]
+
+
+def _credited(text: str, turn: Turn) -> ThreadSentence:
+    message = turn.reading.message
+    date = message.date.isoformat() if message.date else None
+    forwarded = next(sentence.forwarded for sentence in turn.sentences if sentence.text == text)
+    return ThreadSentence(text, author_of(message), date, message.message_id, forwarded)
+
+
+def _slim(reading: Reading) -> Reading:
+    """Each top-posted reply holds the whole history, so a thread's text grows with the square."""
+    lines = tuple(line for line in reading.lines if line.depth <= 1)
+    return replace(
+        reading,
+        # A copy of the parent that was cut short would look like a chosen quote.
+        lines=lines if _fitting(lines) == len(lines) else (),
+        sentences=reading.sentences[: _fitting(reading.sentences)],
+        forwarded=reading.forwarded[: _fitting(reading.forwarded)],
+    )
+
+
+def _fitting(parts: Sequence[Line | Sentence]) -> int:
+    return bisect(list(accumulate(len(part.text) + OBJECT_BYTES for part in parts)), KEPT_BYTES)

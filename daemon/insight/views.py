@@ -22,5 +22,7 @@ def thread_text(sentences: Sequence[ThreadSentence]) -> str:
     for (author, date, _), own in groupby(sentences, lambda s: (s.author, s.date, s.message_id)):
         when = f" · {datetime.fromisoformat(date).astimezone():%Y-%m-%d %H:%M}" if date else ""
         lines.append(style(printable(author + when), bold=True))
-        lines += (item("•", sentence.text) for sentence in own)
+        lines += (
+            item("•", "[forwarded] " * sentence.forwarded + sentence.text) for sentence in own
+        )
     return "\n".join(lines) or style("  No summary: no text.", dim=True)

@@ -70,6 +70,14 @@ def test_of_two_asks_in_a_paragraph_an_answer_touches_the_last():
     assert numbers(f"> {ASKS[0]} {ASKS[1]} I forget.\n\nCarl.") == [1]
 
 
+@pytest.mark.parametrize(
+    ("text", "wanted"), [("The mooring invoice is attached.", [0]), ("More on this later.", [])]
+)
+@pytest.mark.parametrize("gap", [">\n", ""])
+def test_text_below_the_whole_message_is_no_answer_to_its_last_ask(text, wanted, gap):
+    assert numbers(f"{ATTRIBUTION}{gap.join(QUOTES)}{text}\n") == wanted
+
+
 def test_a_bare_yes_touches_neither_of_two_closed_questions():
     assert numbers("Yes.", ["Is the boat dry?", "Are the sails mended?"]) == []
 

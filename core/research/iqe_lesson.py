@@ -7,7 +7,6 @@ import numpy as np
 from torch import Tensor
 
 from iqe.core.evaluation.rouge import Limited
-from iqe.core.models.features import Integers
 from iqe.core.models.iqe import PublishedExtractor, Sentences
 from iqe.core.models.ranker import Pick
 from iqe.core.research.corpus import Corpus, Document
@@ -48,7 +47,6 @@ def validation_mark(documents: Sequence[Document], rankings: Sequence[Sequence[P
 class IqeLesson:
     model: Extracting
     ground: Ground
-    sizes: Sequence[int]  # The number of pairs in each training corpus.
     choosers: Mapping[str, Sequence[Corpus]]
 
     @property
@@ -57,7 +55,9 @@ class IqeLesson:
 
     def losses(self, epoch: int, random: np.random.Generator) -> Iterator[Tensor]:
         settings, texts = self.model.settings, self.ground.texts
-        for pairs in self._batches(random):
+        # A false reply is that of the neighbour in a batch, and so a random one.
+        order = random.permutation(len(texts.numbers) // 2)
+        for pairs in np.array_split(order, len(order) // settings.batch or 1):
             posts = [texts.numbers[2 * pair] for pair in pairs]
             replies = [texts.numbers[2 * p + 1][: settings.most_reply_sentences] for p in pairs]
             packed = texts.pack(posts + replies)
@@ -84,17 +84,3 @@ class IqeLesson:
 
     def _mark(self, documents: Sequence[Document]) -> float:
         return validation_mark(documents, self.model.rank_many([d.post for d in documents]))
-
-    def _batches(self, random: np.random.Generator) -> list[Integers]:
-        """A false reply is that of a batch's neighbour, so a batch is drawn where negatives are."""
-        settings = self.model.settings
-        pools = np.split(np.arange(sum(self.sizes)), np.cumsum(self.sizes)[:-1])
-        if settings.negatives == "anywhere":
-            pools = [np.concatenate(pools)]
-        batches = [
-            batch
-            for pool in pools
-            for batch in np.array_split(random.permutation(pool), len(pool) // settings.batch or 1)
-            if len(batch) > 1
-        ]
-        return [batches[i] for i in random.permutation(len(batches))]

@@ -42,16 +42,14 @@ class IqeSettings(Settings):
     tagger: str = "capitals"
     tune_embeddings: bool = True
     epochs: int = 6
-    batch: int = 128
-    learning_rate: float = 0.01
+    batch: int = 64
     ablations: tuple[str, ...] = IQE_ABLATIONS
     predictor_epochs: int = 2
     fewest_post_words: int = 50
     fewest_reply_words: int = 25
-    most_reply_sentences: int = 4
+    most_reply_sentences: int = 8
     most_picks: int = 4
-    temperature: float = 0.5
-    negatives: str = "same-corpus"
+    temperature: float = 1.0
 
 
 @dataclass(frozen=True)
@@ -84,13 +82,11 @@ PRESETS = {
             most_words=200,
             padding_step=1,
             epochs=10,
-            batch=64,
             learning_rate=0.001,
             clipping=0.0,
             predictor_epochs=4,
             most_reply_sentences=30,
             temperature=0.1,
-            negatives="anywhere",
         ),
         ScoredSettings(
             vocabulary=150_000,
@@ -111,7 +107,6 @@ PRESETS = {
 _CHOICES = {
     "tagger": ("capitals", "none"),
     "optimizer": ("adam", "adadelta"),
-    "negatives": ("anywhere", "same-corpus"),
     "labels": ("recall", "f1"),
     "models": SCORED_MODELS,
 }

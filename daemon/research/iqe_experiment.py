@@ -33,10 +33,6 @@ class IqeExperiment:
         self.training = splits.trainable(
             partial(is_long_enough, settings=settings), settings.most_examples
         )
-        if settings.negatives == "same-corpus" and all(len(c.documents) < 2 for c in self.training):
-            raise IqeError(
-                'No corpus has two pairs. Join the files, or set negatives = "anywhere".'
-            )
         tests = [tables.quoted_posts(c, settings) if c.has_replies else c for c in splits.tests]
         for corpus in tests:
             if not corpus.documents:
@@ -85,8 +81,7 @@ class IqeExperiment:
         torch.manual_seed(seed)
         model = Extracting.untrained(ground.lexicon, settings)
         ground.plant(model.network.encoder.embedding, settings)
-        sizes = [len(corpus.documents) for corpus in self.training]
-        return model, Training(IqeLesson(model, ground, sizes, self.choosers), settings, seed)
+        return model, Training(IqeLesson(model, ground, self.choosers), settings, seed)
 
     def _lay_ground(self, tagger: str) -> Ground:
         return self.folder.ground(texts_of(self.training), replace(self.settings, tagger=tagger))

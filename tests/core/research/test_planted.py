@@ -52,7 +52,7 @@ def iqe_training(pairs, settings=IQE):
     torch.manual_seed(1)
     model = Extracting.untrained(ground.lexicon, settings)
     ground.plant(model.network.encoder.embedding, settings)
-    return Training(IqeLesson(model, ground, [len(pairs)], {}), settings, 1)
+    return Training(IqeLesson(model, ground, {}), settings, 1)
 
 
 def scored_training(kind, without=(), settings=SCORED):

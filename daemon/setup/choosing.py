@@ -16,7 +16,7 @@ from iqe.daemon.setup.preferences import Found
 from iqe.daemon.sources.imap import Mailbox
 from iqe.daemon.sources.imap_login import logged_in
 from iqe.daemon.sources.local import local_folders
-from iqe.daemon.sources.source import Folder, Role
+from iqe.daemon.sources.source import Folder, Role, reading_order
 from iqe.daemon.store import open_store
 from iqe.daemon.terminal import notify, say
 
@@ -25,7 +25,8 @@ def choose_accounts(home: Home, found: Sequence[Found]) -> None:
     say("With no account chosen, the add-on hands over Inbox and Sent of them all, and needs no")
     say("password. Chosen accounts take its place, and are followed while Thunderbird is closed.")
     for index in ask_numbers("Accounts to follow", len(found), "none"):
-        say(f"\n{found[index].title}")
+        say("")
+        say(found[index].title)
         if account := _configure(found[index]):
             with open_store(home) as store:
                 store.accounts.save(account)
@@ -100,6 +101,7 @@ def _with_password(account: Account) -> Account | None:
 def _with_folders(account: Account, folders: Sequence[Folder]) -> Account:
     if len(folders) < 2:
         return account
+    folders = sorted(folders, key=reading_order)
     for number, folder in enumerate(folders, 1):
         note = "  (junk, trash or drafts)" if folder.role is Role.UNWANTED else ""
         say(f"{number:>4}. {folder.name}{note}")

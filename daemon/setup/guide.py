@@ -37,6 +37,8 @@ def set_up(home: Home, profile_path: Path | None, *, ask: bool, sandboxed: bool)
     question = "Start the daemon now and at each login, to follow the accounts?"
     if sandboxed or (ask and _accounts(home) and click.confirm(question, default=True)):
         _install_service(home)
+    if _accounts(home) and not service_of(home).file.exists():
+        say("With no service, the accounts' mail waits for `iqe-daemon sync` or `iqe-daemon run`.")
     say(f"Settings: {home.settings}")
     for line in steps:
         say(line)

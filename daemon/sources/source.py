@@ -137,10 +137,12 @@ def choose_folders(folders: Sequence[Folder], globs: Sequence[str]) -> list[Fold
     if globs and not chosen:
         names = ", ".join(repr(folder.name) for folder in folders[:20])
         raise IqeError(f"No folder matches --folder {', '.join(globs)}. Choose among: {names}.")
-    return sorted(
-        chosen,
-        key=lambda folder: (not _is_inbox(folder.name), folder.role is Role.SENT, folder.name),
-    )
+    return sorted(chosen, key=reading_order)
+
+
+def reading_order(folder: Folder) -> tuple[bool, int, str]:
+    """The inbox comes first, and then the folders by role and name."""
+    return not _is_inbox(folder.name), folder.role.value, folder.name
 
 
 def _is_inbox(name: str) -> bool:

@@ -63,15 +63,15 @@ def test_the_chosen_accounts_and_folders_are_followed(cli, desktop, home, doveco
     profile = desktop.profile(served_by(dovecot), LOCAL)
     for name in ("Archive", "Trash"):
         write_mbox(profile / "Mail/Local" / name, [mail(name.lower())])
-    with dovecot.client() as client:
-        number = [name for *_, name in client.list_folders()].index("Clients") + 1
-    typed = answers("3", "1 - 2", "wrong", "y", PASSWORD, number, "", "")
+    typed = answers("3", "1 - 2", "wrong", "y", PASSWORD, "2", "", "")
 
     result = cli("setup", "--ask", input=typed)
     cli("sync")
 
     assert "not among the numbers from 1 to 2" in result.output
     assert "refused the login" in result.stderr
+    assert "1. INBOX\n   2. Clients\n" in result.stdout
+    assert "\ufffd" not in result.output
     assert PASSWORD not in result.output
     assert list(secrets.values()) == [PASSWORD]
     assert stored_names(home) == ["archive", "wanted"]
@@ -83,8 +83,9 @@ def test_with_no_keyring_a_command_or_thunderbirds_copy_will_do(cli, desktop, ho
     profile = desktop.profile(served_by(dovecot), served_by(dovecot))
     write_mbox(profile / "ImapMail/work/INBOX", [mail("copy")])
 
-    cli("setup", "--ask", input=answers("all", f"echo {PASSWORD}", "", "y", "n"))
+    result = cli("setup", "--ask", input=answers("all", f"echo {PASSWORD}", "", "y", "n"))
 
+    assert "waits for `iqe-daemon sync`" in result.stdout
     by_command, by_copy = accounts(home)
     assert (by_command.name, by_command.password_command) == ("Work", f"echo {PASSWORD}")
     assert (by_copy.name, by_copy.path) == ("Work 2", str(profile / "ImapMail/work"))

@@ -1,6 +1,6 @@
 """Kill `iqe-daemon` at random moments, and compare the store with that of an undisturbed run.
 
-    python benchmarks/kills.py LIST.mbox.xz [--messages 1000] [--kills 100] [--seed 0]
+    python benchmarks/kills.py LIST.mbox.xz [--messages 1000] [--kills 50 25 25] [--seed 0]
 
 There are three steps: a first sync, a sync after moves, deletions and new mail, and training with
 the renewal of the summaries. A series starts from the undisturbed home before a step, kills the
@@ -145,27 +145,27 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("archives", type=Path, nargs="+")
     parser.add_argument("--messages", type=int, default=1000)
-    parser.add_argument("--kills", type=int, default=100)
+    parser.add_argument("--kills", type=int, nargs=3, default=[50, 25, 25], help="for each step")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     compile_package()
     generator = random.Random(options.seed)
     messages = sample(options.archives, options.messages)
-    first, quarter = len(messages) * 2 // 3, options.kills // 4
+    first, kills = len(messages) * 2 // 3, options.kills
 
     with TemporaryDirectory() as scratch, Dovecot() as server:
         home = Home(Path(scratch, "home"))
         run_quietly(home, "account", "add", "list", *server.account_options())
         server.deliver(messages[:first])
-        wrong = disturb("first sync", syncing, home, options.kills - 2 * quarter, generator)
+        wrong = disturb("first sync", syncing, home, kills[0], generator)
 
         label_some(home)
         uids = generator.sample(range(1, first + 1), first // 4)
         server.move(*uids[::2], to="Archive")
         server.delete(*uids[1::2])
         server.deliver(messages[first:])
-        wrong += disturb("later sync", syncing, home, quarter, generator)
-        wrong += disturb("training", training, home, quarter, generator)
+        wrong += disturb("later sync", syncing, home, kills[1], generator)
+        wrong += disturb("training", training, home, kills[2], generator)
         facts = last_run(home) or {}
         print("Training:", json.dumps({key: facts.get(key) for key in ("outcome", "steps")}))
     sys.exit(1 if wrong else 0)

@@ -8,6 +8,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future
 from contextlib import contextmanager
+from functools import cache
 from itertools import chain
 from typing import Any, Self, TypeVar
 
@@ -55,7 +56,7 @@ class Workers:
             if self._count and not self._pool:
                 with _deaf_to_interrupts():
                     pool = _new_pool(self._count)
-                    self._rehearsals = [pool.submit(work, []) for _ in range(self._count)]
+                    self._rehearsals = [pool.submit(_rehearse, work) for _ in range(self._count)]
                     self._pool = pool
 
     def map(
@@ -161,6 +162,17 @@ def _deaf_to_interrupts() -> Iterator[None]:
         signal.signal(signal.SIGINT, handler)
 
 
+def _rehearse(work: Callable[[list[Any]], object]) -> None:
+    work([])
+    _give_way()  # Not before: the end of a short job waits for the loading.
+
+
+@cache
+def _give_way() -> None:
+    if sys.platform != "win32":
+        os.nice(NICENESS)
+
+
 def _serve_parent() -> None:
     """Leave Ctrl-C to the parent, and end when it does, even if it was killed."""
     from multiprocessing import parent_process
@@ -170,7 +182,5 @@ def _serve_parent() -> None:
             parent.join()
             os._exit(1)
 
-    if sys.platform != "win32":
-        os.nice(NICENESS)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()

@@ -12,6 +12,7 @@ PRETRAINED = "sentence-transformers/all-MiniLM-L6-v2"
 MOST_PIECES = 48
 EPOCHS = 2
 BATCH = 16
+LABELLED_AT_ONCE = 48
 
 
 class Teacher(nn.Module):
@@ -31,7 +32,7 @@ class Teacher(nn.Module):
         return odds[:, 0]
 
     def fit(self, texts: Sequence[str], labels: Sequence[bool]) -> None:
-        batches = self._batches(texts)
+        batches = self._batches(texts, BATCH)
         optimizer = torch.optim.AdamW(self.parameters(), fused=True)
         schedule = torch.optim.lr_scheduler.OneCycleLR(
             optimizer, 1e-4, EPOCHS * len(batches), pct_start=0.1, anneal_strategy="linear"
@@ -50,11 +51,11 @@ class Teacher(nn.Module):
         """Return each sentence's log-odds of being an ask."""
         odds = torch.zeros(len(texts))
         with torch.no_grad():
-            for batch in tqdm(self._batches(texts), "labelling", disable=None):
+            for batch in tqdm(self._batches(texts, LABELLED_AT_ONCE), "labelling", disable=None):
                 odds[batch] = self([texts[i] for i in batch])
         return odds.tolist()
 
-    def _batches(self, texts: Sequence[str]) -> list[list[int]]:
+    def _batches(self, texts: Sequence[str], size: int) -> list[list[int]]:
         pieces = self.tokenizer(list(texts), truncation=True, max_length=MOST_PIECES)["input_ids"]
         order = sorted(range(len(texts)), key=lambda i: len(pieces[i]))
-        return [order[start : start + BATCH] for start in range(0, len(order), BATCH)]
+        return [order[start : start + size] for start in range(0, len(order), size)]

@@ -3,9 +3,9 @@
 `recipes/ask_model.py` makes its weights.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
-from itertools import repeat
+from itertools import chain, repeat
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +17,7 @@ SHIPPED = Path(__file__).with_name("asks.npz")
 MOST_CHARS = 400
 MOST_TOKENS = 48
 WINDOW = 4
-# Stands before and after each sentence, and fills a row of a batch.
+# An edge stands before and after each sentence.
 EDGE, UNKNOWN = 0, 1
 RESERVED_ROWS = ("\0", "\1")
 SENTENCES_AT_ONCE = 128
@@ -34,22 +34,15 @@ def tokens_of(texts: Sequence[str]) -> list[str]:
     return text.split()
 
 
-def batches_of(
-    texts: Sequence[str], rows: Mapping[str, int], size: int
-) -> Iterator[tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.bool_]]]:
-    """Yield texts of like length: their indexes, their rows, and which windows are their own."""
-    flat = np.fromiter(map(rows.get, tokens_of(texts), repeat(UNKNOWN)), np.intp)
-    ends = np.flatnonzero(flat == EDGE)
-    starts = np.append(0, ends[:-1] + 1)
-    lengths = np.minimum(ends - starts, MOST_TOKENS)
-    order = lengths.argsort(kind="stable")
-    for first in range(0, len(texts), size):
-        chosen = order[first : first + size]
-        own = lengths[chosen, None]
-        places = np.arange(-1, own.max() + WINDOW - 1)
-        inside = (places >= 0) & (places < own)
-        tokens = np.where(inside, flat.take(starts[chosen, None] + places, mode="clip"), EDGE)
-        yield chosen, tokens, places[: 1 - WINDOW] < own
+def rows_of(texts: Sequence[str], rows: Mapping[str, int]) -> list[list[int]]:
+    """Return each text's rows, between edges that let a window start at each of its words."""
+    flat = list(map(rows.get, tokens_of(texts), repeat(UNKNOWN)))
+    found, start = [], 0
+    for _ in texts:
+        end = flat.index(EDGE, start)
+        found.append([EDGE, *flat[start:end][:MOST_TOKENS], *[EDGE] * (WINDOW - 1)])
+        start = end + 1
+    return found
 
 
 class AskModel:
@@ -59,17 +52,24 @@ class AskModel:
 
     def odds(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """Return log-odds. A sentence's own do not depend on the others."""
-        weights, odds = self._weights, np.zeros(len(texts), np.float32)
-        for chosen, tokens, own in batches_of(texts, self._rows, SENTENCES_AT_ONCE):
-            windows = np.lib.stride_tricks.sliding_window_view(tokens.T, WINDOW, 0)
-            words = weights["embedding.weight"].take(windows, 0).reshape(own.size, -1)
-            with np.errstate(invalid="ignore"):  # Some BLAS kernels raise it from unused lanes.
-                found = (words @ weights["windows.weight"].T).reshape(*own.T.shape, -1)
-                found[~own.T] = -np.inf
-                pooled = np.maximum(found.max(0) + weights["windows.bias"], 0)
-                hidden = np.maximum(pooled @ weights["hidden.weight"].T + weights["hidden.bias"], 0)
-                odds[chosen] = hidden @ weights["odds.weight"][0] + weights["odds.bias"]
+        odds = np.zeros(len(texts), np.float32)
+        for start in range(0, len(texts), SENTENCES_AT_ONCE):
+            some = slice(start, start + SENTENCES_AT_ONCE)
+            odds[some] = self._run(rows_of(texts[some], self._rows))
         return odds
+
+    @np.errstate(invalid="ignore")  # Some BLAS kernels raise it from unused lanes.
+    def _run(self, sentences: Sequence[Sequence[int]]) -> NDArray[np.float32]:
+        weights = self._weights
+        flat = np.fromiter(chain.from_iterable(sentences), np.intp)
+        counts = np.array([len(rows) - WINDOW + 1 for rows in sentences])
+        starts = np.arange(counts.sum()) + (WINDOW - 1) * np.arange(len(counts)).repeat(counts)
+        windows = weights["embedding.weight"].take(flat[starts[:, None] + np.arange(WINDOW)], 0)
+        found = weights["windows.weight"] @ windows.reshape(len(starts), -1).T
+        best = np.maximum.reduceat(found, counts.cumsum() - counts, 1).T
+        pooled = np.maximum(best + weights["windows.bias"], 0)
+        hidden = np.maximum(pooled @ weights["hidden.weight"].T + weights["hidden.bias"], 0)
+        return np.asarray(hidden @ weights["odds.weight"][0] + weights["odds.bias"])
 
 
 def words_of(weights: Weights) -> list[str]:

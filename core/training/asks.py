@@ -1,14 +1,14 @@
 """Teach the network of asks from sentences and their chances of being one."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy
 
-from iqe.core.insight.ask_model import EDGE, RESERVED_ROWS, UNKNOWN, WINDOW, batches_of, tokens_of
+from iqe.core.insight.ask_model import EDGE, RESERVED_ROWS, UNKNOWN, WINDOW, rows_of, tokens_of
 from iqe.core.insight.weights import Weights
 from iqe.core.models.model_file import WORD_VECTORS, ModelFile
 
@@ -42,6 +42,13 @@ class AskNetwork(nn.Module):
         return odds[:, 0]
 
 
+def padded(sentences: Sequence[list[int]]) -> tuple[Tensor, Tensor]:
+    """Return a batch's rows, and which windows are each sentence's own."""
+    lengths, width = torch.tensor(list(map(len, sentences))), max(map(len, sentences))
+    tokens = np.array([rows + [EDGE] * (width - len(rows)) for rows in sentences])
+    return torch.tensor(tokens), torch.arange(WINDOW, width + 1) <= lengths[:, None]
+
+
 def train_ask_model(
     chances: Mapping[str, float], counts: Mapping[str, int], base: ModelFile, seed: int = 0
 ) -> Weights:
@@ -55,15 +62,17 @@ def train_ask_model(
     network = AskNetwork(0.3 * torch.tensor(vectors @ axes.T))
 
     texts = [text for text in chances for _ in range(counts.get(text, 1))]
-    steps = EPOCHS * -(-len(texts) // BATCH)
+    encoded = dict(zip(texts, rows_of(texts, rows), strict=True))
+    batches = -(-len(texts) // BATCH)
     optimizer = torch.optim.AdamW(network.parameters(), weight_decay=0.1, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 8e-3, total_steps=steps)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 8e-3, total_steps=EPOCHS * batches)
     for _ in range(EPOCHS):
         texts = [texts[i] for i in torch.randperm(len(texts)).tolist()]
-        batches = list(batches_of(texts, rows, BATCH))
-        for chosen, tokens, own in (batches[i] for i in torch.randperm(len(batches)).tolist()):
-            truth = torch.tensor([chances[texts[i]] for i in chosen])
-            odds = network(torch.tensor(tokens), torch.tensor(own))
+        ordered = sorted(texts, key=lambda text: len(encoded[text]))
+        for number in torch.randperm(batches).tolist():
+            batch = ordered[number * BATCH : (number + 1) * BATCH]
+            truth = torch.tensor([chances[text] for text in batch])
+            odds = network(*padded([encoded[text] for text in batch]))
             optimizer.zero_grad()
             torch.autograd.backward(cross_entropy(odds, truth))
             optimizer.step()

@@ -45,7 +45,7 @@ def stored_turns(store: Store, row: int) -> list[Turn]:
         turns.append(
             Turn(slim, {s.text: counts[s.text] for s in slim.sentences if s.text in counts})
         )
-    return turns
+    return _posts_first(turns)
 
 
 def row_in_thread(store: Store, reading: Reading) -> int | None:
@@ -68,7 +68,7 @@ def joined(turns: Sequence[Turn], readings: Iterable[Reading]) -> list[Turn]:
         unseen = post and (post.identity in fresh or reply.identity in fresh)
         if unseen and (pair := make_pair(post, reply)) and not pair.recovered:
             quoted[pair.post_id].update(pair.post[index].text for index in pair.quoted)
-    return [Turn(reading, quoted[reading.identity]) for reading in everything]
+    return _posts_first([Turn(reading, quoted[reading.identity]) for reading in everything])
 
 
 def summarize_turns(
@@ -87,6 +87,21 @@ def _credited(text: str, turn: Turn) -> ThreadSentence:
     date = message.date.isoformat() if message.date else None
     forwarded = next(sentence.forwarded for sentence in turn.sentences if sentence.text == text)
     return ThreadSentence(text, author_of(message), date, message.message_id, forwarded)
+
+
+def _posts_first(turns: Sequence[Turn]) -> list[Turn]:
+    """Keep the order by date, but for a post that a wrong clock has put after its replies."""
+    numbers = {turn.reading.message.message_id: number for number, turn in enumerate(turns)}
+    order: dict[int, None] = {}
+    for start in range(len(turns)):
+        line: dict[int, None] = {}
+        number: int | None = start
+        while number is not None and number not in order and number not in line:
+            line[number] = None
+            named = reversed(turns[number].reading.message.ancestors)
+            number = next((numbers[name] for name in named if name in numbers), None)
+        order |= dict.fromkeys(reversed(line))
+    return [turns[number] for number in order]
 
 
 def _slim(reading: Reading) -> Reading:

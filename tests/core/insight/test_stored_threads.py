@@ -64,6 +64,14 @@ def test_a_post_at_hand_gets_the_quotes_of_its_stored_replies(cli, home, tmp_pat
     assert joined(turns_of(home, KIM), [read(START)])[0].quoted == {ESTIMATE: 1}
 
 
+def test_a_post_stands_before_a_reply_whose_clock_is_behind(cli, home, tmp_path):
+    early = reply("Sam", "08", "I can put up the scaffolding in April.")
+    imported(cli, tmp_path, START, early, KIM)
+
+    for turns in (turns_of(home, KIM), joined([], map(read, [KIM, early, START]))):
+        assert [turn.reading.message.sender_name[:3] for turn in turns] == ["Rob", "Sam", "Kim"]
+
+
 def test_of_a_huge_message_only_the_start_stays_in_memory(cli, home, tmp_path):
     own = "".join(f"Beam number {n} of the shed is quite sound.\n" for n in range(1500))
     imported(cli, tmp_path, START, reply("Sam", 13, own + "\n" + f"> {REVIEW}\n" * 1500))

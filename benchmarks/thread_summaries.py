@@ -11,7 +11,6 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from copy import deepcopy
-from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
@@ -85,7 +84,7 @@ def untrained_selector(kind: str, file: ModelFile) -> Scoring:
 
 def taught(start: Scoring, threads: Sequence[SummarizedThread]) -> Scoring:
     """Return a copy of a Selector that went on learning. Every sixth thread chooses its epoch."""
-    model = replace(start, network=deepcopy(start.network))
+    model = deepcopy(start)
 
     def labelled(part: Sequence[SummarizedThread]) -> Labelled:
         texts = [tuple(s.text for s in post_of(thread.turns).sentences) for thread in part]

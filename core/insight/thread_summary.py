@@ -104,7 +104,7 @@ class _Search:
         return chosen
 
     def _best_beside(self, chosen: list[int], candidates: Integers) -> list[int]:
-        left = candidates[~self._repeats[chosen].any(0)[candidates]]
+        left = candidates[~self._repeats[chosen][:, candidates].any(0)]
         values = self._values(chosen, left, REFERENCE_WORDS * (len(chosen) + 1))
         return [int(left[values.argmax()])] if len(left) else []
 

@@ -26,7 +26,7 @@ class AskNetwork(nn.Module):
 
     def __init__(self, vectors: Tensor) -> None:
         super().__init__()
-        self.embedding = nn.Embedding(*vectors.shape, _weight=vectors)
+        self.embedding = nn.Embedding(len(vectors), vectors.shape[1], _weight=vectors)
         self.windows = nn.Linear(WINDOW * vectors.shape[1], FILTERS)
         self.dropout = nn.Dropout(0.15)
         self.hidden = nn.Linear(FILTERS, HIDDEN)

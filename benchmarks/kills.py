@@ -1,11 +1,13 @@
 """Kill `iqe-daemon` at random moments, and compare the store with that of an undisturbed run.
 
-    python benchmarks/kills.py LIST.mbox.xz [--messages 1000] [--kills 50 25 25] [--seed 0]
+    python benchmarks/kills.py [LIST.mbox.xz] [--messages 1000] [--kills 50 25 25] [--seed 0]
 
 There are three steps: a first sync, a sync after moves, deletions and new mail, and training with
 the renewal of the summaries. A series starts from the undisturbed home before a step, kills the
 step up to five times, lets it end, and compares every row but for its number. Moments are counted
 in the command's own CPU time, so that a busy machine does not move the kills to its start.
+
+With no archive the mail is invented, with a habit to learn, so that training ends in a promotion.
 """
 
 import argparse
@@ -32,6 +34,7 @@ from iqe.daemon.learning.outcome import last_run
 from iqe.daemon.learning.shelf import active_name, base_name
 from iqe.daemon.locks import lock
 from iqe.daemon.store import open_store
+from support.planted import planted_mbox
 
 KILLS_IN_A_SERIES = 5
 LATEST_KILL = 0.6  # Of the undisturbed time. What a killed run has done brings the end nearer.
@@ -143,17 +146,18 @@ def label_some(home: Home) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("archives", type=Path, nargs="+")
+    parser.add_argument("archives", type=Path, nargs="*")
     parser.add_argument("--messages", type=int, default=1000)
     parser.add_argument("--kills", type=int, nargs=3, default=[50, 25, 25], help="for each step")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     compile_package()
     generator = random.Random(options.seed)
-    messages = sample(options.archives, options.messages)
-    first, kills = len(messages) * 2 // 3, options.kills
+    first, kills = options.messages * 2 // 3, options.kills
 
     with TemporaryDirectory() as scratch, Dovecot() as server:
+        archives = options.archives or [planted_mbox(Path(scratch, "mbox"), options.messages)]
+        messages = sample(archives, options.messages)
         home = Home(Path(scratch, "home"))
         run_quietly(home, "account", "add", "list", *server.account_options())
         server.deliver(messages[:first])

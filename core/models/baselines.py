@@ -101,18 +101,27 @@ def pacsum(texts: list[str], idf: Idf | None, backward: float, threshold: float)
     return list(backward * later.sum(0) + (1 - backward) * later.sum(1))
 
 
-def klsum(texts: list[str]) -> list[float]:
-    """Haghighi and Vanderwende, 2009: add the sentence that brings the words nearest the text's."""
+def klsum(texts: list[str], smoothing: float = 0) -> list[float]:
+    """Haghighi and Vanderwende, 2009: add the sentence that brings the words nearest the text's.
+
+    Without smoothing, the divergence passes over the words that the summary lacks, as in sumy.
+    """
     counts, _ = _count(texts)
     target = counts.sum(0) / max(counts.sum(), 1)
     owners, words = counts.nonzero()
     sizes = counts.sum(1)
-    summary = np.full(len(target), KLSUM_SMOOTHING)
+    summary = np.full(len(target), float(smoothing))
+
+    def parts(shares: Matrix, said: Matrix) -> Matrix:
+        """Each word's part in the divergence from raw counts, and in the weight of their sum."""
+        return (said > 0) * np.stack([shares * np.log(shares / said.clip(1e-9)), shares])
+
     order = np.zeros(len(texts))
     for rank in range(1, len(texts) + 1):
-        # KL(text || summary + sentence), less what is the same for every sentence.
-        gains = target[words] * np.log1p(counts[owners, words] / summary[words])
-        divergence = np.log(summary.sum() + sizes + 1e-9) - np.bincount(owners, gains, len(texts))
+        now = parts(target, summary)
+        changes = parts(target[words], summary[words] + counts[owners, words]) - now[:, words]
+        raw, weight = (now[i].sum() + np.bincount(owners, changes[i], len(texts)) for i in (0, 1))
+        divergence = raw + weight * np.log(summary.sum() + sizes + 1e-9)
         best = np.where(order == 0, np.where(sizes > 0, divergence, 1e9), np.inf).argmin()
         order[best] = 1 / rank
         summary += counts[best]
@@ -167,6 +176,7 @@ BASELINES |= {
         Baseline("textrank", "centrality", textrank),
         Baseline("random", "chance", _random),
         Baseline("klsum", "order", klsum),
+        Baseline("klsum-smoothed", "order", partial(klsum, smoothing=KLSUM_SMOOTHING)),
         *with_idf(None),
     )
 }

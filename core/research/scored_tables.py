@@ -8,16 +8,17 @@ from iqe.core.research.corpus import Corpus
 from iqe.core.research.settings import SCORED_ABLATIONS, SCORED_MODELS
 from iqe.core.research.tables import Cell, Results, Scores, Table, lead, mean
 
-LEAD_3 = "lead-3"
+LEAD_3, LEAD = "lead-3", "lead"
 SHORT, LONG = Limited("recall", 75, "bytes"), Limited("recall", 275, "bytes")
 OUT_OF_DOMAIN = Limited("recall", 75, "words")
 
 
 def scored_tables(results: Results, tests: Sequence[Corpus]) -> Iterator[Table]:
     """The first test corpus is taken for the training domain, and the others for foreign ones."""
-    yield _recall_table(results, tests[0], [SHORT, LONG])
+    yield _recall_table(results, tests[0], [SHORT, LONG], LEAD_3)
     for corpus in tests[1:]:
-        yield _recall_table(results, corpus, [OUT_OF_DOMAIN])
+        # Three sentences of mail seldom fill the limit, so any longer summary would beat them.
+        yield _recall_table(results, corpus, [OUT_OF_DOMAIN], LEAD)
     yield _architecture_table(results, tests[0])
     yield _ablation_table(results, tests[0])
 
@@ -42,16 +43,16 @@ def _recall(
     return scores
 
 
-def _recall_table(results: Results, corpus: Corpus, limits: Sequence[Limited]) -> Table:
+def _recall_table(results: Results, corpus: Corpus, limits: Sequence[Limited], peer: str) -> Table:
     columns = [f"R-{variant[-1]}, {limit}" for limit in limits for variant in VARIANTS]
-    columns += [f"R-1 over Lead-3, {limit}" for limit in limits]
+    columns += [f"R-1 over {peer}, {limit}" for limit in limits]
     title = f"ROUGE recall: {corpus.name}, {len(corpus.documents)} documents"
     table = Table(f"recall/{corpus.name}", title, columns, digits=1)
     for row in results.picks[corpus.name]:
         if not row.endswith(SCORED_ABLATIONS):
             recalls = [_recall(results, corpus, row, limit) for limit in limits]
             leads = [
-                None if row == LEAD_3 else lead(recall[0], _recall(results, corpus, LEAD_3, n)[0])
+                None if row == peer else lead(recall[0], _recall(results, corpus, peer, n)[0])
                 for recall, n in zip(recalls, limits, strict=True)
             ]
             table.rows[row] = [*(mean(scores) for recall in recalls for scores in recall), *leads]

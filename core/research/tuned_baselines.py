@@ -9,7 +9,7 @@ from iqe.core.research.corpus import Document
 from iqe.core.research.iqe_lesson import validation_mark
 
 # Longest is not in the paper. It shows how much of a ROUGE F1 is mere length.
-NAMES = ("lead", "textrank", "lexrank", "random", "klsum", "pacsum", "longest")
+NAMES = ("lead", "textrank", "lexrank", "random", "klsum", "klsum-smoothed", "pacsum", "longest")
 BACKWARD = (-1.0, 0.0, 0.3, 0.5, 0.7)
 THRESHOLDS = (0.0, 0.3)
 TUNING_DOCUMENTS = 300

@@ -63,6 +63,6 @@ def _load(path: Path, as_textrank: bool) -> tuple[str, Ranker]:
         from iqe.core.research.rankers import Extracting, load_ranker
 
     model = load_ranker(path.read_bytes(), path)
-    return model.kind, model.as_textrank() if as_textrank and isinstance(
-        model, Extracting
-    ) else model
+    if as_textrank and isinstance(model, Extracting):
+        return model.kind, model.as_textrank()
+    return model.kind, model

@@ -44,7 +44,7 @@ class ScoredExperiment:
         for corpus in self.tests:
             baselines: dict[str, RankMany] = {
                 tables.LEAD_3: lambda posts: [BASELINES["lead"].rank(p)[:3] for p in posts],
-                "lead": lambda posts: list(map(BASELINES["lead"].rank, posts)),
+                tables.LEAD: lambda posts: list(map(BASELINES["lead"].rank, posts)),
                 "lreg": lambda posts: list(map(self._regression.rank, posts)),
                 "greedy-labels": partial(self._rank_by_labels, corpus),
             }

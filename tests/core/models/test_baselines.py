@@ -1,3 +1,5 @@
+from collections import Counter
+
 import numpy as np
 import pytest
 
@@ -25,7 +27,7 @@ def order(name, texts):
     return [pick.index for pick in BASELINES[name].rank(Post("", [*map(Sentence, texts)]))]
 
 
-@pytest.mark.parametrize("name", ["textrank", "lexrank", "pacsum", "klsum"])
+@pytest.mark.parametrize("name", ["textrank", "lexrank", "pacsum", "klsum-smoothed"])
 def test_the_sentence_that_joins_the_others_ranks_first(name):
     assert order(name, HUB)[0] == 2
 
@@ -36,10 +38,25 @@ def test_pagerank_of_a_star_is_the_known_one():
     assert pagerank(star) == pytest.approx([18 / 37, 19 / 74, 19 / 74])
 
 
-def test_klsum_does_not_say_a_thing_twice():
+def test_klsum_takes_the_least_divergence_over_the_summarys_own_words():
+    texts = ["a a a b", "c d e f g", "a b", "h a c c", "b b i"]
+    whole = Counter(" ".join(texts).split())
+
+    def divergence(picks):
+        said = Counter(" ".join(texts[i] for i in picks).split())
+        shares = ((whole[word] / whole.total(), n / said.total()) for word, n in said.items())
+        return sum(p * np.log(p / q) for p, q in shares)
+
+    picks = order("klsum", texts)
+
+    for step in range(len(texts)):
+        assert picks[step] == min(picks[step:], key=lambda i: divergence([*picks[:step], i]))
+
+
+def test_smoothed_klsum_does_not_say_a_thing_twice():
     texts = ["Storms delay ferries.", "Storms delay ferries.", "Piers need paint."]
 
-    assert order("klsum", texts) == [0, 2, 1]
+    assert order("klsum-smoothed", texts) == [0, 2, 1]
 
 
 def test_pacsum_tells_earlier_from_later():

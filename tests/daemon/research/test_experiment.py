@@ -84,7 +84,7 @@ def test_mail_and_replies_give_the_iqe_papers_tables(iqe):
     tables = report(iqe)["tables"]
 
     assert set(tables["rouge/east"]["rows"]) == {
-        *("lead", "textrank", "lexrank", "random", "klsum", "pacsum", "longest"),
+        *("lead", "textrank", "lexrank", "random", "klsum", "klsum-smoothed", "pacsum", "longest"),
         *("iqe-textrank", "iqe", "iqe-reranked"),
     }
     assert list(tables["ablations/west"]["rows"]) == ["iqe", "iqe-no-masking", "iqe-no-pretraining"]

@@ -4,12 +4,12 @@ import os
 import sqlite3
 import sys
 from contextlib import closing, suppress
-from threading import Lock, Thread
+from threading import Event, Lock, Thread
 
 from iqe.core.errors import IqeError
 from iqe.daemon.home import Home
 from iqe.daemon.pipeline import refresh_in_background
-from iqe.daemon.thunderbird.desk import Desk
+from iqe.daemon.thunderbird.desk import Desk, warm_up_when
 from iqe.daemon.thunderbird.frames import read_frames, write_frame
 
 
@@ -21,11 +21,13 @@ def main() -> None:
     home = Home.locate()
     # Finding the stale summaries of a large store must not hold up the first reply.
     Thread(target=_refresh, args=[home]).start()
-    writing = Lock()
+    writing, answered = Lock(), Event()
+    Thread(target=warm_up_when, args=[answered, home], daemon=True).start()
 
     def send(reply: bytes) -> None:
         with writing:
             write_frame(replies, reply)
+        answered.set()
 
     with suppress(BrokenPipeError), replies, closing(Desk(home)) as desk:
         for frame in read_frames(sys.stdin.buffer):

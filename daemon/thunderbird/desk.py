@@ -3,8 +3,11 @@
 import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from threading import BoundedSemaphore
+from contextlib import suppress
+from threading import BoundedSemaphore, Event
 
+from iqe.core.errors import IqeError
+from iqe.daemon import jobs
 from iqe.daemon.home import Home
 from iqe.daemon.thunderbird import control, feed, panel, reading_aids
 from iqe.daemon.thunderbird.protocol import RefusalError, Reply, Request, answer, encode
@@ -31,6 +34,13 @@ ROUTES: dict[str, tuple[str | None, Handler]] = {
     "feed-remove": ("feed", feed.remove),
     "feed-keep": ("feed", feed.keep),
 }
+
+
+def warm_up_when(answered: Event, home: Home) -> None:
+    """Load what only some mail needs, once that no longer delays the first reply."""
+    answered.wait()
+    with suppress(IqeError):  # A request reports a model that is unreadable.
+        jobs.warm_up(home)
 
 
 class Desk:

@@ -11,11 +11,11 @@ from http.server import BaseHTTPRequestHandler
 from multiprocessing.connection import wait
 from queue import SimpleQueue
 from socketserver import ThreadingTCPServer
-from threading import BoundedSemaphore
+from threading import BoundedSemaphore, Event, Thread
 from typing import Any
 
 from iqe.daemon.home import Home
-from iqe.daemon.thunderbird.desk import Desk
+from iqe.daemon.thunderbird.desk import Desk, warm_up_when
 from iqe.daemon.thunderbird.frames import LARGEST_REQUEST_BYTES
 from iqe.daemon.thunderbird.pairing import LOOPBACK, Pairing
 
@@ -32,6 +32,7 @@ def serve(home: Home, listener: socket.socket) -> None:
     parent = multiprocessing.parent_process()
     assert parent
     with closing(Desk(home)) as desk, _Server(listener, desk, Pairing(home)) as server:
+        Thread(target=warm_up_when, args=[server.answered, home], daemon=True).start()
         while wait([listener, parent.sentinel], IDLE_SECONDS) == [listener]:
             server.handle_request()
 
@@ -42,6 +43,7 @@ class _Server(ThreadingTCPServer):
         self.socket.close()
         self.socket = listener
         self.desk, self.pairing = desk, pairing
+        self.answered = Event()
         self.hosts = {f"{name}:{listener.getsockname()[1]}" for name in (LOOPBACK, "localhost")}
         self._places = BoundedSemaphore(MOST_CONNECTIONS)
 
@@ -109,7 +111,9 @@ class _Handler(BaseHTTPRequestHandler):
             raise _TurnedAwayError(HTTPStatus.UNAUTHORIZED, detail)
         replies = SimpleQueue[bytes]()
         self.server.desk.take(self._body(LARGEST_REQUEST_BYTES), replies.put)
-        return replies.get()
+        reply = replies.get()
+        self.server.answered.set()
+        return reply
 
     def _prove(self) -> bytes:
         return json.dumps({"proofs": self.server.pairing.proofs(self._field("challenge"))}).encode()

@@ -13,6 +13,7 @@ const SCRIPTS = [
   "/panel/view.js",
   "/panel/panel.js",
 ];
+const START = "/panel/start.js";
 const HEAD_START_MS = 2000;
 
 const styles = Promise.all(
@@ -33,8 +34,6 @@ const styles = Promise.all(
 let headStart = null;
 /** @type {?{id: number, arrival: Arrival}} */
 let expected = null;
-/** @type {Map<number, Promise<void>>} The panel that is on its way to each tab. */
-const deliveries = new Map();
 
 /**
  * @param {import("../shared/mail.js").Page} page
@@ -92,47 +91,39 @@ async function rankingFor(header) {
 }
 
 /**
+ * Answer a document's panel. Thunderbird names the displayed message only once that has loaded, and
+ * a reply dies with the document that asked, so none reaches a later message.
  * @param {number} tabId
- * @param {import("../shared/mail.js").Page} displayed What the tab has loaded.
+ * @returns {Promise<?object>} Null if the tab does not display one message.
  */
-export function showPanel(tabId, displayed) {
+export async function contentsOfPanel(tabId) {
+  makeWay();
+  // A user's !important beats the message's own.
+  const css = { target: { tabId }, files: ["/panel/document.css"], origin: "USER" };
   // This rejects, harmlessly, if the user leaves the message meanwhile.
-  deliveries.set(tabId, deliver(tabId, displayed).catch(console.debug));
+  const styled = browser.scripting.insertCSS(css).catch(console.debug);
+  const header = await displayedIn(tabId);
+  if (!header) {
+    return null;
+  }
+  const arrival = expected?.id === header.id ? expected.arrival : null;
+  expected = arrival ? null : expected;
+  const ranking = await rankingFor(header);
+  await styled;
+  const { id: messageId, subject } = header;
+  return { messageId, subject, ranking, looks: await looks(), styles: await styles, arrival };
 }
 
-/** @type {(tabId: number, displayed: import("../shared/mail.js").Page) => Promise<void>} */
-async function deliver(tabId, displayed) {
-  const header = onlyOne(displayed);
-  if (!header) {
-    return;
+/** The panel's scripts start while a message loads, so that it is painted soon after the text. */
+export async function watchMessages() {
+  const { messageDisplay } = browser.scripting;
+  if ((await messageDisplay.getRegisteredScripts()).length === 0) {
+    // Thunderbird injects one entry's files in turn, but all entries at once.
+    await messageDisplay.registerScripts(
+      SCRIPTS.map((path) => ({ id: path, js: [path, START], runAt: "document_start" })),
+    );
   }
-  makeWay();
-  const ranking = rankingFor(header);
-  const target = { tabId };
-  await Promise.all([
-    // A user's !important beats the message's own.
-    browser.scripting.insertCSS({ target, files: ["/panel/document.css"], origin: "USER" }),
-    browser.scripting.executeScript({ target, files: SCRIPTS, injectImmediately: true }),
-  ]);
-  // A port belongs to one document and dies with it. If the message is still displayed once the
-  // port has answered, the document is that message's, and no other can get its summary.
-  const port = browser.tabs.connect(tabId);
-  const alive = await new Promise((resolve) => {
-    port.onMessage.addListener(() => resolve(true));
-    port.onDisconnect.addListener(() => resolve(false));
-  });
-  if (alive && (await displayedIn(tabId))?.id === header.id) {
-    const arrival = expected?.id === header.id ? expected.arrival : null;
-    expected = arrival ? null : expected;
-    port.postMessage({
-      messageId: header.id,
-      ranking: await ranking,
-      looks: await looks(),
-      styles: await styles,
-      arrival,
-    });
-  }
-  port.disconnect();
+  await showAllPanels();
 }
 
 /** @returns {Promise<{id: number}[]>} */
@@ -142,23 +133,21 @@ function messageTabs() {
 
 /** Ask afresh for every message that is on display. */
 export async function showAllPanels() {
-  const shown = (await messageTabs()).map(async ({ id }) =>
-    showPanel(id, await browser.messageDisplay.getDisplayedMessages(id)),
-  );
+  const shown = (await messageTabs()).map(async ({ id: tabId }) => {
+    if (await displayedIn(tabId)) {
+      await browser.scripting.executeScript({ target: { tabId }, files: [...SCRIPTS, START] });
+      tellPanel(tabId, { type: "refill" });
+    }
+  });
   await Promise.allSettled(shown);
 }
 
 /**
  * @param {number} tabId
- * @param {{type: string}} order It waits for the panel, and is dropped if the tab gets none.
+ * @param {{type: string}} order It is dropped if the tab has no panel.
  */
-export async function tellPanel(tabId, order) {
-  const delivery = deliveries.get(tabId);
-  await delivery;
-  // An order is not meant for a message that was selected after it.
-  if (delivery === deliveries.get(tabId)) {
-    await browser.tabs.sendMessage(tabId, order).catch(console.debug);
-  }
+export function tellPanel(tabId, order) {
+  browser.tabs.sendMessage(tabId, order).catch(console.debug);
 }
 
 export async function restyleAllPanels() {

@@ -15,6 +15,7 @@ import { memberNamed, noteChange, noteDisplay, threadOf } from "./threads.js";
 
 /** What the panel and the pages may ask for. Each takes the request and the sender's tab. */
 const SERVICES = {
+  panel: (_request, tab) => display.contentsOfPanel(tab.id),
   rank: ({ messageId }) => rankingOf(messageId),
   decrypt: ({ messageId }) => decryptedRankingOf(messageId),
   teach: ({ messageId, text, important }) => teach(messageId, text, important),
@@ -75,7 +76,7 @@ function followSettings(changes) {
 
 function start() {
   createMenus();
-  display.showAllPanels();
+  display.watchMessages();
   // The bridge warms up while Thunderbird starts, not while the first message waits.
   ask("status");
 }
@@ -94,10 +95,7 @@ browser.storage.local.onChanged.addListener(followSettings);
 browser.permissions.onAdded.addListener(watchDrafts);
 
 browser.mailTabs.onSelectedMessagesChanged.addListener((_tab, page) => display.prepare(page));
-browser.messageDisplay.onMessagesDisplayed.addListener((tab, page) => {
-  noteDisplay(page);
-  display.showPanel(tab.id, page);
-});
+browser.messageDisplay.onMessagesDisplayed.addListener((_tab, page) => noteDisplay(page));
 browser.messages.onUpdated.addListener(noteChange);
 
 browser.commands.onCommand.addListener((name, tab) => COMMANDS[name](tab));

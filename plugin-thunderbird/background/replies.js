@@ -37,13 +37,16 @@ export async function watchDrafts() {
 
 /**
  * @param {string} html
- * @returns {string} What the user wrote, without the quotes and the signature.
+ * @returns {string} The draft as plain text, with ">" before quoted lines, and no signature.
  */
-function ownText(html) {
+function plainText(html) {
   const { body } = new DOMParser().parseFromString(html, "text/html");
-  const others = "blockquote[type=cite], .moz-cite-prefix, .moz-signature, [_moz_quote], style";
-  body.querySelectorAll(others).forEach((node) => node.replaceWith("\n"));
-  body.querySelectorAll("br, p, div, li, td").forEach((node) => node.after("\n"));
+  body.querySelectorAll(".moz-signature, style").forEach((node) => node.remove());
+  body.querySelectorAll("br, div, li, td").forEach((node) => node.after("\n"));
+  body.querySelectorAll("p").forEach((node) => node.after("\n\n"));
+  for (const quote of body.querySelectorAll("blockquote[type=cite]")) {
+    quote.replaceWith(`\n${quote.textContent.trim().replace(/^/gm, "> ")}\n`);
+  }
   return body.textContent;
 }
 
@@ -68,7 +71,7 @@ async function findAsks(tabId) {
   if (!raw) {
     return { asks: [] };
   }
-  const text = draft.isPlainText ? draft.plainTextBody : ownText(draft.body);
+  const text = draft.isPlainText ? draft.plainTextBody : plainText(draft.body);
   const reply = await ask("asks", { raw, draft: text });
   if (reply.reason === "encrypted") {
     return { lacks: "encrypted" };

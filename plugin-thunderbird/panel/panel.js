@@ -2,6 +2,7 @@
 
 /* global askBackground, clearMarks, element, label, locateSentences, markHeat, markRanges,
    panelView, scrollToRange, summaryLength */
+/* exported startPanel */
 
 /**
  * @typedef {object} State
@@ -181,7 +182,12 @@ function startPanel() {
     }
   }
 
-  function receive({ messageId, ranking, looks, styles, arrival }) {
+  function receive({ messageId, subject, ranking, looks, styles, arrival }) {
+    // While an arrow key is held, Thunderbird's selection runs ahead of what it displays.
+    const sentences = document.title.includes(subject) ? [] : (ranking?.sentences ?? []);
+    if (sentences.length > 0 && !locateSentences(sentences).some(Boolean)) {
+      return;
+    }
     // An earlier version of the add-on may have left its panel here.
     document.querySelectorAll(`:root > div#${host.id}`).forEach((node) => node.remove());
     style.textContent = styles;
@@ -214,17 +220,22 @@ function startPanel() {
     }
   });
   parsed.then(() => document.body.addEventListener("click", inspect));
-  browser.runtime.onConnect.addListener((port) => {
-    port.onMessage.addListener((order) => parsed.then(() => receive(order)));
-    port.postMessage("ready");
-  });
-  browser.runtime.onMessage.addListener((order) => {
-    parsed.then(() => state.ranking && orders[order.type](order));
-  });
-}
 
-// The scripts may be put into one document more than once.
-if (!Object.hasOwn(globalThis, "panelStarted")) {
-  globalThis.panelStarted = true;
-  startPanel();
+  let filled = null;
+  function fill() {
+    const mine = Promise.all([askBackground("panel"), parsed]).then(
+      ([contents]) => contents && mine === filled && receive(contents),
+      console.debug,
+    );
+    filled = mine;
+  }
+
+  fill();
+  browser.runtime.onMessage.addListener((order) => {
+    if (order.type === "refill") {
+      fill();
+    } else {
+      filled.then(() => state.ranking && orders[order.type](order));
+    }
+  });
 }

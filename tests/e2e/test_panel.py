@@ -185,7 +185,9 @@ def test_quick_steps_never_show_another_messages_summary(thunderbird):
     thunderbird.add_local(*(letter(topic, about(topic)) for topic in topics), folder="Lots")
     thunderbird.panel_of(topics[-1])
 
-    seen = thunderbird.call("stepThrough", topics)
+    seen = []
+    for start in range(0, len(topics), 10):
+        seen += thunderbird.call("stepThrough", topics[start : start + 10])
 
     assert len({title for title, _ in seen}) > 1
     assert [(title, text) for title, text in seen if title not in text] == []

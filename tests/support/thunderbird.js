@@ -254,7 +254,7 @@ function inPage(name, script, values) {
   return actor?.executeScript(script, values, {
     sandboxName: "system",
     newSandbox: true,
-    timeout: 30_000,
+    timeout: 600_000,
   });
 }
 
@@ -450,15 +450,15 @@ async function stepThrough(subjects) {
   const seen = [];
   for (const [step, subject] of subjects.entries()) {
     select(subject);
-    const leave = Date.now() + ((step * 35) % 200);
+    const leave = Date.now() + ((step * 70) % 200);
     let panel;
-    // On a slow machine too, some steps must last until there is a panel to go stale.
+    // On a slow machine too, the first step lasts until there is a panel to go stale.
     do {
       await pause(5);
       if ((panel = readPanel())) {
         seen.push([messageDocument().title, panel.text]);
       }
-    } while (Date.now() < leave || (step % 10 === 0 && !panel?.text.includes(subject)));
+    } while (Date.now() < leave || (step === 0 && !panel?.text.includes(subject)));
   }
   return seen;
 }

@@ -14,7 +14,7 @@ SCORED_ABLATIONS = ("shuffled", "no-salience", "no-position", "no-content", "no-
 
 @dataclass(frozen=True)
 class Settings:
-    """What the two papers share. docs/papers.md explains each."""
+    """What the two papers share. docs/experiments.md explains each."""
 
     vocabulary: int = 15_000
     embedding: int = 48

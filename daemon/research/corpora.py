@@ -22,7 +22,7 @@ from iqe.daemon.terminal import notify
 
 T = TypeVar("T")
 _PART = re.compile(r"(.+)@(\d+(?:\.\d+)?)%?-(\d+(?:\.\d+)?)%?")
-_FORMATS = "A corpus is an mbox, summary JSON Lines or post-reply JSON Lines: see docs/papers.md."
+_FORMATS = "A corpus is an mbox, or JSON Lines of summaries or replies: see docs/experiments.md."
 
 
 @dataclass(frozen=True)

@@ -27,7 +27,7 @@ def read_config(preset: str, path: Path | None) -> Config:
     try:
         return configure(preset, tomllib.loads(decode(path.read_bytes())) if path else {})
     except tomllib.TOMLDecodeError as error:
-        raise IqeError(f"{path} is no TOML: {error}. See docs/papers.md for a sample.") from None
+        raise IqeError(f"{path} is no TOML: {error}. See docs/experiments.md.") from None
 
 
 def run_experiment(

@@ -65,6 +65,8 @@ def main() -> None:
         user = User(Path(folder))
         kinds = drawn(options.files, options.seed, load_model(user.home))
         with running_thunderbird(user) as thunderbird:
+            # Thunderbird's animations take most of the time on a virtual screen.
+            thunderbird.call("setPreference", "ui.prefersReducedMotion", 1)
             thunderbird.install_first(user.setup()).wait_for("#state", "Connected")
             thunderbird.call("closeOthers")
             for kind, raws in kinds.items():

@@ -8,7 +8,7 @@ import { makeWay } from "./feed.js";
 import { rankingOf } from "./summaries.js";
 
 const MOST_MESSAGES = 2000;
-const LOOKUP_MESSAGES = 250;
+const LOOKUP_MESSAGES = 100;
 const SHORT_MAIL_SENTENCES = 3;
 
 /**
@@ -39,14 +39,18 @@ const begun = new Map();
 
 /**
  * @param {URLSearchParams} source
+ * @param {(headers: import("../shared/mail.js").Header[]) => void} notice As for `everyMessage`.
  * @returns {Promise<[string, import("../shared/mail.js").Header[]]>} A title, and the messages.
  */
-async function messagesOf(source) {
+async function messagesOf(source, notice) {
   const folderId = source.get("folder");
   if (folderId) {
     const folder = await browser.folders.get(folderId, false);
     const criteria = { folderId, read: false, includeSubFolders: Boolean(folder.isRoot) };
-    return [folder.name, await findMessages(criteria)];
+    return [
+      folder.name,
+      await findMessages({ ...criteria, messagesPerPage: LOOKUP_MESSAGES }, notice),
+    ];
   }
   const key = `selection ${source.get("selection")}`;
   const selected = (await browser.storage.session.get({ [key]: [] }))[key];
@@ -59,22 +63,37 @@ async function messagesOf(source) {
  */
 async function gather(source) {
   makeWay();
-  const [title, all] = await messagesOf(new URLSearchParams(source));
-  const { accountsOff } = await readSettings();
-  const wanted = all.filter(({ folder }) => !accountsOff.includes(folder?.accountId));
-  const headers = wanted.slice(0, MOST_MESSAGES);
-  const model = await chosenModel();
-  const replies = await Promise.all(
-    batches(headers, LOOKUP_MESSAGES).map((batch) => {
+  const [{ accountsOff }, model] = await Promise.all([readSettings(), chosenModel()]);
+  const isWanted = ({ folder }) => !accountsOff.includes(folder?.accountId);
+  /** @type {Map<number, Promise<?Gist>>} */
+  const gists = new Map();
+  let fault;
+  const lookUp = (headers) => {
+    const fresh = headers.filter((header) => isWanted(header) && !gists.has(header.id));
+    for (const batch of batches(fresh, LOOKUP_MESSAGES)) {
       const messages = batch.map((h) => ({ message_id: h.headerMessageId, date: h.date.toJSON() }));
-      return ask("lookup", { messages, ...model });
+      const replied = ask("lookup", { messages, ...model });
+      const gistAt = async (index) => {
+        const reply = await replied;
+        fault = reply.error ? reply : fault;
+        return reply.found?.[index] ?? null;
+      };
+      batch.forEach(({ id }, index) => gists.set(id, gistAt(index)));
+    }
+  };
+  // The daemon works on one page while Thunderbird lists the next.
+  const [title, all] = await messagesOf(
+    new URLSearchParams(source),
+    (page) => gists.size < MOST_MESSAGES && lookUp(page),
+  );
+  const wanted = all.filter(isWanted);
+  const headers = wanted.slice(0, MOST_MESSAGES);
+  lookUp(headers);
+  const entries = await Promise.all(
+    headers.map(async ({ id, author, subject, date }) => {
+      return { id, author, topic: topicOf(subject), date, gist: await gists.get(id) };
     }),
   );
-  const fault = replies.find((reply) => reply.error);
-  const found = fault ? [] : replies.flatMap((reply) => reply.found);
-  const entries = headers.map(({ id, author, subject, date }, index) => {
-    return { id, author, topic: topicOf(subject), date, gist: found[index] ?? null };
-  });
   const turnedOff = wanted.length < all.length;
   return { title, total: wanted.length, entries, turnedOff, problem: fault && problemOf(fault) };
 }

@@ -40,13 +40,16 @@ export async function bytesOf(messageId, decrypt = false) {
 
 /**
  * @param {Page|Promise<Page>} first
+ * @param {(headers: Header[]) => void} [notice] It is told of each page as that arrives.
  * @returns {Promise<Header[]>} The messages of that page and of all that follow it.
  */
-export async function everyMessage(first) {
+export async function everyMessage(first, notice) {
   let page = await first;
+  notice?.(page.messages);
   const headers = [...page.messages];
   while (page.id) {
     page = await browser.messages.continueList(page.id);
+    notice?.(page.messages);
     headers.push(...page.messages);
   }
   return headers;
@@ -54,11 +57,12 @@ export async function everyMessage(first) {
 
 /**
  * @param {object} criteria As for messages.query.
+ * @param {(headers: Header[]) => void} [notice] As for `everyMessage`.
  * @returns {Promise<Header[]>} Newest first.
  */
-export async function findMessages(criteria) {
-  const found = await everyMessage(browser.messages.query({ messagesPerPage: 250, ...criteria }));
-  return found.sort(newestFirst);
+export async function findMessages(criteria, notice) {
+  const first = browser.messages.query({ messagesPerPage: 250, ...criteria });
+  return (await everyMessage(first, notice)).sort(newestFirst);
 }
 
 /** @type {(a: Header, b: Header) => number} */

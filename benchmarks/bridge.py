@@ -1,7 +1,7 @@
 """Time the bridge on messages that it has never seen, alone and beside the heavy jobs.
 
     pip install email-reply-parser sumy
-    python benchmarks/bridge.py STORED.mbox.xz... UNSEEN.mbox.xz [--stored 3000] [--synced 10000]
+    python benchmarks/bridge.py STORED.mbox.xz... UNSEEN.mbox.xz [--stored 3000] [--synced 20000]
 
 The stored lists are imported, trained on, fed and synced; the last is asked for. Cold is from the
 start of the bridge's process to its first reply. The peer, from summarizing.py, has no frames.
@@ -117,7 +117,7 @@ def main() -> None:
     parser.add_argument("archives", type=Path, nargs="+")
     parser.add_argument("unseen", type=Path)
     parser.add_argument("--stored", type=int, default=3000, help="messages to train on")
-    parser.add_argument("--synced", type=int, default=10_000, help="messages on the server")
+    parser.add_argument("--synced", type=int, default=20_000, help="messages on the server")
     options = parser.parse_args()
     logging.getLogger("mailparser").setLevel(logging.ERROR)
     compile_package()

@@ -36,14 +36,14 @@ LINK = re.compile(r"<(?:https?|mailto):[^<>]*>|\[(?:image|cid):[^\]]*\]")
 
 
 def drawn(paths: list[Path], seed: int, model: Ranker) -> dict[str, list[bytes]]:
-    def summarized(raws: Iterable[bytes | None]) -> Iterator[bytes]:
-        return (raw for raw in raws if raw and summarize(read_message(raw), model).sentences)
+    def summarized(raws: Iterable[bytes]) -> Iterator[bytes]:
+        return (raw for raw in raws if summarize(read_message(raw), model).sentences)
 
     files = [list(raw_messages(path)) for path in paths]
     for raws in files:
         random.Random(seed).shuffle(raws)
     mixed = [raw for raw in chain.from_iterable(zip_longest(*files)) if raw]
-    html = list(islice(summarized(filter(HTML.search, mixed)), MESSAGES // 2))
+    html = list(islice(summarized(raw for raw in mixed if HTML.search(raw)), MESSAGES // 2))
     plain = summarized(raw for raw in mixed if not HTML.search(raw))
     return {"HTML": html, "plain": list(islice(plain, MESSAGES - len(html)))}
 

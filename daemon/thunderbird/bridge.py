@@ -8,13 +8,15 @@ from threading import Event, Lock, Thread
 
 from iqe.core.errors import IqeError
 from iqe.daemon.home import Home
-from iqe.daemon.pipeline import refresh_in_background
-from iqe.daemon.thunderbird.desk import Desk, warm_up_when
+from iqe.daemon.thunderbird.blas import use_one_thread
 from iqe.daemon.thunderbird.frames import read_frames, write_frame
 
 
 def main() -> None:
     """Answer each frame of standard input, for the home that $IQE_HOME names."""
+    use_one_thread()
+    from iqe.daemon.thunderbird.desk import Desk, warm_up_when
+
     # One stray line from a library or a child process would break the frames for good.
     replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
@@ -35,6 +37,8 @@ def main() -> None:
 
 
 def _refresh(home: Home) -> None:
+    from iqe.daemon.pipeline import refresh_in_background
+
     with suppress(IqeError, sqlite3.Error):  # A request reports a store that is unreadable.
         refresh_in_background(home)
 

@@ -114,7 +114,8 @@ def klsum(texts: list[str], smoothing: float = 0) -> list[float]:
 
     def parts(shares: Matrix, said: Matrix) -> Matrix:
         """Each word's part in the divergence from raw counts, and in the weight of their sum."""
-        return (said > 0) * np.stack([shares * np.log(shares / said.clip(1e-9)), shares])
+        both = np.stack([shares * np.log(shares / said.clip(1e-9)), shares])
+        return np.where(said > 0, both, 0.0)
 
     order = np.zeros(len(texts))
     for rank in range(1, len(texts) + 1):

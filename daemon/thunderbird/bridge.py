@@ -8,13 +8,13 @@ from threading import Event, Lock, Thread
 
 from iqe.core.errors import IqeError
 from iqe.daemon.home import Home
-from iqe.daemon.thunderbird.blas import use_one_thread
 from iqe.daemon.thunderbird.frames import read_frames, write_frame
 
 
 def main() -> None:
     """Answer each frame of standard input, for the home that $IQE_HOME names."""
-    use_one_thread()
+    # numpy reads this as it is imported. On small matrices, more threads only wait.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from iqe.daemon.thunderbird.desk import Desk, warm_up_when
 
     # One stray line from a library or a child process would break the frames for good.

@@ -9,7 +9,6 @@ from threading import Thread
 
 from iqe.core.errors import IqeError
 from iqe.daemon.home import Home
-from iqe.daemon.thunderbird.blas import use_one_thread
 from iqe.daemon.thunderbird.pairing import LOOPBACK, Pairing
 
 PAUSE_AFTER_CRASH_SECONDS = 5
@@ -49,7 +48,6 @@ def _keep(home: Home, listener: socket.socket, closed: socket.socket) -> None:
 
 
 def _serve(home: Home, listener: socket.socket) -> None:
-    use_one_thread()
     from iqe.daemon.thunderbird.door_server import serve  # Loads the reader and the model.
 
     serve(home, listener)

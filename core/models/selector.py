@@ -1,7 +1,8 @@
 """The Selector: pick one sentence at a time, in any order, until the stop symbol.
 
 Nallapati, Zhou and Ma, "Classify or Select", 2016, section 2.2. hierarchy.py has the encoder, the
-score (1) and the letters of the shapes.
+score (1) and the letters of the shapes. The stop symbol is ours: the paper's Selector emits until a
+summary is long enough.
 """
 
 import torch
@@ -24,7 +25,7 @@ class Selector(nn.Module):
         self.stop = nn.Linear(width, 1)
 
     def loss(self, documents: Documents, picks: Tensor) -> Tensor:
-        """The negative log-likelihood of the picks, then of stopping (5). -1 pads `picks`."""
+        """The negative log-likelihood of the picks (5), then of stopping. -1 pads `picks`."""
         sentences, _, mask = documents
         rows = torch.arange(len(mask))
         picked = sentences[rows[:, None], picks.clamp(min=0)]  # (B, T, D)
@@ -39,7 +40,7 @@ class Selector(nn.Module):
         return cross_entropy(scores, targets, ignore_index=IGNORED, reduction="sum") / len(mask)
 
     def rank(self, documents: Documents) -> Ranking:
-        """Rank every sentence. The paper too goes on past a stop until a summary is long enough."""
+        """Rank every sentence, also past the stop, so that a summary can have any length."""
         return self.select(documents)[0]
 
     def select(self, documents: Documents) -> tuple[Ranking, Tensor]:

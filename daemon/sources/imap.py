@@ -27,6 +27,12 @@ PATIENCE = 2  # After so many failed downloads, a message waits until all others
 
 _UNOPENABLE = {b"\\noselect", b"\\nonexistent"}
 _UNWANTED = {b"\\junk", b"\\trash", b"\\drafts"}
+_NEWS = {"EXISTS", "EXPUNGE"}
+_STATUS_AS_EXAMINED = {
+    b"MESSAGES": b"EXISTS",
+    b"UIDNEXT": b"UIDNEXT",
+    b"UIDVALIDITY": b"UIDVALIDITY",
+}
 
 
 def folder_to_watch(client: IMAPClient, account: Account) -> str | None:
@@ -48,6 +54,7 @@ class Mailbox:
         self._meter = meter
         self._since = ["SINCE", date.fromisoformat(account.since)] if account.since else []
         self._selected: tuple[str, int | None] | None = None
+        self._examined: dict[str, dict[bytes, Any]] = {}
         self._is_gmail = False
         self._view_limit = 0  # Yahoo shows only so many messages of a folder.
 
@@ -81,7 +88,7 @@ class Mailbox:
 
     def _open(self, name: str) -> Contents:
         with explained(f"the folder {name!r}"):
-            status = self._examine(name)
+            status = self._examined[name] if self._is_unchanged(name) else self._examine(name)
             count, validity = status.get(b"EXISTS", 0), status.get(b"UIDVALIDITY")
             next_uid = status.get(b"UIDNEXT")
             if count and not next_uid:
@@ -147,6 +154,17 @@ class Mailbox:
     def _is_cut_off(self, count: int) -> bool:
         return 0 < self._view_limit <= count
 
+    def _is_unchanged(self, name: str) -> bool:
+        """Ask without EXAMINE, after which a server may read a large folder's listing anew."""
+        if name not in self._examined:
+            return False
+        if self._selected and self._selected[0] == name:
+            self._client.noop()
+            return _NEWS.isdisjoint(self._client._imap.untagged_responses)
+        then = self._examined[name]
+        now = self._client.folder_status(name, list(_STATUS_AS_EXAMINED))
+        return all(now.get(new) == then.get(old) for new, old in _STATUS_AS_EXAMINED.items())
+
     def _select(self, name: str, validity: int | None) -> None:
         if self._selected != (name, validity):
             self._examine(name)
@@ -156,5 +174,6 @@ class Mailbox:
     def _examine(self, name: str) -> dict[bytes, Any]:
         self._selected = None
         status: dict[bytes, Any] = self._client.select_folder(name, readonly=True)
-        self._selected = name, status.get(b"UIDVALIDITY")
+        self._selected, self._examined[name] = (name, status.get(b"UIDVALIDITY")), status
+        self._client._imap.untagged_responses.pop("EXISTS", None)  # Any later one is news.
         return status

@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from iqe.daemon import sync
+from iqe.daemon import pull, sync
 from iqe.daemon.faults import LoginRefusedError, PassingError
 from iqe.daemon.health import health_of
 from iqe.daemon.sources import imap_login, source
@@ -52,9 +52,24 @@ def test_only_commands_that_read_are_sent_on_one_connection(cli, dovecot, proxy)
     cli("sync")
     verbs = {re.match(rb"\w+ ((?:UID )?\w+)", command)[1] for command in proxy.commands}
     reading = {b"CAPABILITY", b"LOGIN", b"LIST", b"EXAMINE", b"UID SEARCH", b"UID FETCH", b"LOGOUT"}
-    assert verbs <= reading
+    assert verbs <= reading | {b"NOOP", b"STATUS"}
     assert not any(b"BODY[" in command for command in proxy.commands)
     assert proxy.connections == 1
+
+
+@pytest.mark.parametrize("arrives", [False, True])
+@pytest.mark.parametrize("busy", ["INBOX", "Sent"])
+def test_a_long_sync_opens_the_inbox_again_only_for_new_mail(
+    cli, home, dovecot, proxy, monkeypatch, busy, arrives
+):
+    monkeypatch.setattr(pull, "LOOK_AGAIN_SECONDS", 0)
+    dovecot.append(*map(mail, "efghijklmn"), folder=busy)
+    if arrives:
+        at_download(proxy, 5, lambda *_: dovecot.append(mail("z")), times=1)
+    cli("sync")
+    openings = [line for line in proxy.commands if re.search(rb'EXAMINE "?INBOX', line)]
+    assert ("z" in stored_names(home)) == arrives
+    assert arrives or len(openings) == 1
 
 
 def test_arrivals_alone_cost_no_list_of_the_folder_and_hide_no_deletion(cli, home, dovecot, proxy):

@@ -21,6 +21,10 @@ if TYPE_CHECKING:
 BUSY_SECONDS = 30
 PAGE_BYTES = 8192  # Messages fill small pages badly, and each write to an index costs a page.
 LOG_BYTES = 16 << 20  # What the write-ahead log shrinks back to.
+# A large store's indexes are written all over. With SQLite's 2 MB and 1,000 pages, it takes half as
+# long again.
+CACHE_KIB = 24_000
+CHECKPOINT_PAGES = 8_000
 
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 _REMEDIES = {
@@ -81,6 +85,8 @@ def _opened(home: Home, patience: float) -> Iterator[Database]:
             db.execute("PRAGMA synchronous = NORMAL")
             db.execute("PRAGMA secure_delete = ON")
             db.execute(f"PRAGMA journal_size_limit = {LOG_BYTES}")
+            db.execute(f"PRAGMA cache_size = -{CACHE_KIB}")
+            db.execute(f"PRAGMA wal_autocheckpoint = {CHECKPOINT_PAGES}")
             yield db
             if connection.total_changes and _file_id(home) == file_id:
                 _update_spare(db, home)

@@ -3,6 +3,7 @@
 import io
 import json
 import zipfile
+import zlib
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,6 +16,8 @@ from iqe.core.models.vocabulary import TOKENIZER
 # Raise this whenever the label or the arrays change their meaning.
 FORMAT = 1
 LABEL = "checkpoint.json"
+# A damaged zip may claim a password or an unknown compression, which are RuntimeErrors.
+_BAD_ZIP = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError)
 
 Arrays = dict[str, NDArray[Any]]
 
@@ -41,7 +44,7 @@ class Checkpoint:
                     for name in archive.namelist()
                     if name.endswith(".npy")
                 }
-        except (zipfile.BadZipFile, EOFError, KeyError, TypeError, ValueError) as error:
+        except (*_BAD_ZIP, AttributeError, KeyError, TypeError, ValueError) as error:
             raise CheckpointError(origin) from error
         return cls(label, arrays)
 

@@ -23,7 +23,7 @@ class Splits:
             )
         for corpus in self.validation:
             if corpus.has_replies:
-                raise IqeError(f"{corpus.name} has no summaries. Give --validation a summary set.")
+                raise IqeError(f"{corpus.name} has replies. Give --validation summaries alone.")
         for corpora in (self.validation, self.tests):
             names = [corpus.name.casefold() for corpus in corpora]
             if twice := [name for name in names if names.count(name) > 1]:

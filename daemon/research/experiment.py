@@ -71,7 +71,8 @@ def run_experiment(
             "runs": folder.histories,
         }
         markdown = "\n".join(table.to_markdown() for table in tables)
-        folder.write("plots/learning.svg", plots.learning(folder.histories))
+        if folder.histories:
+            folder.write("plots/learning.svg", plots.learning(folder.histories))
         folder.write("results.json", json.dumps(report, indent=1).encode())
         folder.write("tables.md", markdown.encode())
     return markdown

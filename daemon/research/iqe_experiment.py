@@ -30,14 +30,19 @@ class IqeExperiment:
         self.settings = settings
         self.folder = folder
         self.choosers = _choosers(splits)
-        self.training = splits.trainable(
-            partial(is_long_enough, settings=settings), settings.most_examples
-        )
         tests = [tables.quoted_posts(c, settings) if c.has_replies else c for c in splits.tests]
+        if not any(corpus.documents for corpus in tests):
+            raise IqeError(
+                "Nothing can be scored: no reply in --test quotes a part of a long enough post. "
+                "Give --test a summary set, or mail with such quotes."
+            )
         for corpus in tests:
             if not corpus.documents:
                 notify(f"{corpus.name} is left out of the tables: no reply quotes a part of a post")
         self.tests = [corpus for corpus in tests if corpus.documents]
+        self.training = splits.trainable(
+            partial(is_long_enough, settings=settings), settings.most_examples
+        )
         self.results = Results()
         self._ground = cache(self._lay_ground)
         self._baselines = cache(self._tune_baselines)

@@ -29,7 +29,7 @@ class ScoredExperiment:
             raise IqeError("Nothing can tell training when to stop. Give --validation summaries.")
         for corpus in splits.tests:
             if corpus.has_replies:
-                raise IqeError(f"{corpus.name} has no summaries. Give --test summary sets only.")
+                raise IqeError(f"{corpus.name} has replies. Give --test summaries alone.")
         self.settings = settings
         self.folder = folder
         self.training = splits.trainable(lambda _: True, settings.most_examples)

@@ -93,7 +93,7 @@ def test_mail_and_replies_give_the_iqe_papers_tables(iqe):
     assert "<svg" in (iqe / "plots/pagerank.svg").read_text("utf-8")
 
 
-def test_each_summary_set_is_scored_at_the_epoch_that_the_other_chose(iqe):
+def test_each_summary_sets_epoch_is_chosen_by_the_other(iqe):
     run = report(iqe)["runs"]["iqe-no-pretraining-seed1"]
     marks = [epoch["marks"] for epoch in run["epochs"]]
     best = max(range(2), key=lambda epoch: marks[epoch]["for-east"])
@@ -103,6 +103,26 @@ def test_each_summary_set_is_scored_at_the_epoch_that_the_other_chose(iqe):
     # The main run has one epoch to choose from, so the mark for east is its score on west.
     mark = report(iqe)["runs"]["iqe-seed1"]["epochs"][-1]["marks"]["for-east"]
     assert mark == pytest.approx(sum(cell["value"] for cell in west.values() if cell) / 9)
+
+
+def test_a_summary_set_is_picked_by_its_own_checkpoint_and_no_other_set_is(
+    cli, files, iqe, tmp_path
+):
+    output = shutil.copytree(iqe, tmp_path / "out")
+    shutil.rmtree(output / "picks")
+    shutil.copy(
+        iqe / "checkpoints/iqe-no-pretraining-seed1-for-east.checkpoint",
+        output / "checkpoints/iqe-seed1-for-east.checkpoint",
+    )
+
+    cli(*iqe_command(files, output))
+
+    changed = [
+        path.parent.name
+        for path in iqe.glob("picks/*/iqe-seed1.jsonl")
+        if (output / path.relative_to(iqe)).read_bytes() != path.read_bytes()
+    ]
+    assert changed == ["east"]
 
 
 def test_summaries_give_the_tables_of_classify_or_select(scored):
@@ -194,6 +214,9 @@ def test_an_untrained_or_damaged_model_is_refused_with_the_remedy(cli, scored, t
 
     assert "model add" in refusal(cli, "summarize", "--model", "selector", mail)
     assert "is damaged" in refusal(cli, "model", "add", damaged)
+    compression = whole.rindex(b"PK\x01\x02") + 10
+    damaged.write_bytes(whole[:compression] + b"\x4d" + whole[compression + 1 :])
+    assert "is damaged" in refusal(cli, "model", "add", damaged)
 
 
 @pytest.mark.parametrize(
@@ -222,12 +245,13 @@ def test_a_bad_line_is_named_by_its_number(cli, files, tmp_path, line, complaint
         ("--train forum --test east", "Nothing can choose"),
         ("--train news --test east", "when to stop"),
         ("--train news --validation news --test east", "Too little is left"),
-        ("--train news --validation east --test forum", "has no summaries"),
+        ("--train news --validation east --test forum", "forum has replies"),
+        ("--train list --validation east --test forum", "Nothing can be scored"),
         ("--train news --validation east --test absent", "does not exist"),
     ],
 )
 def test_corpora_that_do_not_fit_together_are_refused(cli, files, tmp_path, corpora, complaint):
-    arguments = [a if a[0] == "-" else files / f"{a}.jsonl" for a in corpora.split()]
+    arguments = [a if a[0] == "-" else files / f"{a}.*" for a in corpora.split()]
 
     assert complaint in refusal(cli, "experiment", *arguments, "--output", tmp_path / "out")
 

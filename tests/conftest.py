@@ -31,6 +31,16 @@ def cli():
 
 
 @pytest.fixture
+def load(cli, tmp_path):
+    """Import these messages."""
+    from support.mailboxes import write_mbox
+
+    return lambda *messages, options=(): cli(
+        "import", write_mbox(tmp_path / "imported", messages), *options
+    )
+
+
+@pytest.fixture
 def dovecot():
     with Dovecot() as server:
         yield server

@@ -34,11 +34,6 @@ def follow(cli, tmp_path):
     return lambda *messages: (write_mbox(mbox, messages), cli("sync"))[1]
 
 
-@pytest.fixture
-def load(cli, tmp_path):
-    return lambda *messages: cli("import", write_mbox(tmp_path / "imported", messages))
-
-
 def feed(home, *messages):
     with open_store(home) as store:
         row, _ = store.mail.folder(FED, "Inbox", "", False)

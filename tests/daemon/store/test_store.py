@@ -27,13 +27,6 @@ from support.mailboxes import (
 )
 
 
-@pytest.fixture
-def load(cli, tmp_path):
-    return lambda *messages, options=(): cli(
-        "import", write_mbox(tmp_path / "mbox", messages), *options
-    )
-
-
 def crowded_subject(generator):
     """Return mail of one subject without threading headers; some parents lie out of reach."""
     vocabulary = sorted(set(words(" ".join(ROOF))))

@@ -49,7 +49,8 @@ def health_of(home: Home, name: str) -> Health:
 
 
 def note_problem(home: Home, name: str, error: IqeError, *, in_a_folder: bool = False) -> None:
-    now = time.time()
+    """A pause that the server has asked for outlasts any later problem."""
+    health, now = health_of(home, name), time.time()
     wait = error.retry_after if isinstance(error, PassingError) else 0
     _update(
         home,
@@ -57,8 +58,8 @@ def note_problem(home: Home, name: str, error: IqeError, *, in_a_folder: bool = 
         problem=str(error)[:LONGEST_TEXT],
         passing=isinstance(error, PassingError),
         in_a_folder=in_a_folder,
-        since=health_of(home, name).since or now,
-        retry_at=now + wait if wait else None,
+        since=health.since or now,
+        retry_at=now + wait if wait else health.retry_at,
     )
 
 

@@ -13,6 +13,7 @@ from iqe.daemon.live.idle import IdleRefusedError, idle
 from iqe.daemon.sources.imap import folder_to_watch
 from iqe.daemon.sources.imap_faults import explained
 from iqe.daemon.sources.imap_login import logged_in
+from iqe.daemon.sources.source import FolderError
 
 # A server that ends this many IDLEs in a row at once, with nothing new, is asked for a round.
 MOST_FALSE_ALARMS = 5
@@ -26,7 +27,7 @@ class ServerWatch:
         with explained("the list of folders"):
             watched = folder_to_watch(client, account)
             self.folders: Sequence[str] = [watched] if watched else []
-            self._can_idle = bool(self.folders) and client.has_capability("IDLE")
+            self._can_idle = client.has_capability("IDLE")
         self._marked: object = None
         self._news: object = None  # Spares `mark` a second look.
         self._false_alarms = 0
@@ -40,7 +41,7 @@ class ServerWatch:
             self._news, self._false_alarms = state, 0
             return True
         began = time.monotonic()
-        if self._can_idle and self._false_alarms < MOST_FALSE_ALARMS:
+        if state and self._can_idle and self._false_alarms < MOST_FALSE_ALARMS:
             try:
                 with explained("the inbox"):
                     idle(self.client.socket(), self._bell, seconds)
@@ -59,7 +60,8 @@ class ServerWatch:
             socket.socket.shutdown(self.client.socket(), socket.SHUT_RDWR)
 
     def _state(self) -> object:
-        with explained("the inbox"):
+        """Return None if no folder opens. The sync reports that, and reads the others."""
+        with suppress(FolderError), explained("the inbox"):
             if not self.folders:
                 self.client.noop()
                 return None
@@ -67,6 +69,7 @@ class ServerWatch:
             count = status.get(b"EXISTS")
             last = status.get(b"UIDNEXT") or (count and self.client.search(["UID", "*"]))
             return status.get(b"UIDVALIDITY"), last, count
+        return None
 
 
 @contextmanager

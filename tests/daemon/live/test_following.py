@@ -15,7 +15,7 @@ from iqe.daemon.sources import imap_login
 from iqe.daemon.store import connection
 from support.desktop import eventually
 from support.mailboxes import mail, stored_names, write_maildir, write_mbox
-from support.proxy import Proxy
+from support.proxy import Proxy, answer
 
 
 @pytest.fixture
@@ -171,6 +171,40 @@ def test_a_throttling_server_is_left_alone_even_after_a_sleep(start_daemon, prox
 
     assert proxy.connections == 1
     assert "work" in problems()
+
+
+def test_a_pause_that_was_asked_of_a_long_sync_is_kept(
+    start_daemon, dovecot, proxy, monkeypatch, caplog
+):
+    def throttle(data):
+        if proxy.connections == 1 or b" FETCH (" not in data:
+            return data
+        return b"* BYE Request is throttled. Suggested Backoff Time: 600000 milliseconds\r\n"
+
+    monkeypatch.setattr(follower, "OWN_SHARE_SECONDS", 0)
+    dovecot.deliver(mail(f"m{number}", "Old.") for number in range(40))
+    proxy.edit_reply = throttle
+    start_daemon()
+
+    eventually(lambda: caplog.text.count("throttling") > 1)
+    assert proxy.connections == 2
+
+
+def test_a_watched_folder_that_is_refused_holds_up_no_other(
+    start_daemon, dovecot, proxy, holds, problems
+):
+    def refuse_the_inbox(line, link):
+        return answer(link, line, b"NO Not now") if b'EXAMINE "INBOX"' in line else None
+
+    dovecot.append(mail("filed"), folder="Clients")
+    proxy.on_command = refuse_the_inbox
+    start_daemon(poll_seconds=0.1)
+    holds("filed")
+    eventually(lambda: "'INBOX'" in problems().get("work", ""))
+
+    proxy.on_command = lambda _line, _link: None
+    holds("filed", "first")
+    assert proxy.connections == 1
 
 
 def test_a_refused_login_waits_until_the_user_has_mended_it(

@@ -20,7 +20,7 @@ from iqe.daemon.home import Home
 from iqe.daemon.locks import account_lock
 from iqe.daemon.pipeline import link, refresh_in_background
 from iqe.daemon.pull import Outcome, Pull
-from iqe.daemon.sources.local import NoMailError, local_folders
+from iqe.daemon.sources.local import followed_folders, local_folders
 from iqe.daemon.sources.source import Folder, choose_folders
 from iqe.daemon.store import Store, open_store
 from iqe.daemon.store.connection import RebuiltError
@@ -205,7 +205,7 @@ class _Syncer:
             return self.stop() or store.accounts.find(name) != account
 
         health.claim_room(home, name)
-        with self._folders(store, account, client) as folders:
+        with self._folders(account, client) as folders:
             pull = Pull(home, store, self.workers, outcome, name, account.since, stop)
             pull.run(choose_folders(folders, account.folders) if folders else [], only)
         if outcome.finished:
@@ -217,11 +217,9 @@ class _Syncer:
             health.note_success(home, name, next(iter(outcome.notices), None))
 
     @contextmanager
-    def _folders(
-        self, store: Store, account: Account, client: IMAPClient | None
-    ) -> Iterator[list[Folder]]:
+    def _folders(self, account: Account, client: IMAPClient | None) -> Iterator[list[Folder]]:
         if account.path:
-            yield _folders_at(Path(account.path), was_read=bool(store.mail.folders(account.name)))
+            yield followed_folders(Path(account.path))
             return
         from iqe.daemon.sources.imap import Mailbox
         from iqe.daemon.sources.imap_login import logged_in
@@ -260,20 +258,6 @@ def _unexpected(error: Exception) -> IqeError:
         f"The sync failed with {type(error).__name__} at {Path(place.filename).name}:"
         f"{place.lineno}. Please report this."
     )
-
-
-def _folders_at(path: Path, *, was_read: bool) -> list[Folder]:
-    """A path that is missing, or an empty mount point, is an error: nothing is erased for it."""
-    if path.is_file() and path.stat().st_size == 0:  # A mail spool is often empty.
-        return []
-    if not path.exists():
-        raise IqeError(f"{path} does not exist. Mount it, or change the account's --path.")
-    try:
-        return local_folders(path)
-    except NoMailError:
-        if was_read and any(path.iterdir()):
-            return []
-        raise
 
 
 def _count_against_quota(home: Home, name: str, size: int) -> None:

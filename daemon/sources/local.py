@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
@@ -16,21 +17,38 @@ _PROFILE_PARTS = ("ImapMail", "Mail")
 _FOLDER_SUFFIX = re.compile(r"(-\d\d?)?(\.sbd|\.mbox)?(\.gz|\.xz)?$", re.IGNORECASE)
 
 
-class NoMailError(IqeError):
-    def __init__(self, root: Path) -> None:
-        super().__init__(
-            f"{root} holds no mail. Give a Maildir, a Thunderbird profile, or a folder of .eml or"
-            " mbox files."
-        )
-
-
 def local_folders(root: Path) -> list[Folder]:
     """Return the folders at or under the path, named from there."""
-    if root == STDIN or not root.is_dir():
-        return [Folder(root.name, _role_of_root(root), partial(open_file, root))]
-    if folders := list(_walk(root, (), set())):
-        return folders
-    raise NoMailError(root)
+    with _explained(root):
+        if root == STDIN or not root.is_dir():
+            return [Folder(root.name, _role_of_root(root), partial(open_file, root))]
+        if folders := list(_walk(root, (), set())):
+            return folders
+    raise IqeError(
+        f"{root} holds no mail. Give a Maildir, a Thunderbird profile, or a folder of .eml or"
+        " mbox files."
+    )
+
+
+def followed_folders(root: Path) -> list[Folder]:
+    """A path that is missing, or a bare mount point, is an error: nothing is erased for it."""
+    with _explained(root):
+        if not root.exists():
+            raise IqeError(f"{root} does not exist. Mount it, or change the account's --path.")
+        if root.is_file() and not root.stat().st_size:  # A mail spool is often empty.
+            return []
+    return local_folders(root)
+
+
+@contextmanager
+def _explained(root: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise IqeError(
+            f"Cannot read {error.filename or root}: {error.strerror}. Check the path, its"
+            " permissions and its disk."
+        ) from None
 
 
 def _walk(directory: Path, parts: tuple[str, ...], seen: set[Path]) -> Iterator[Folder]:
@@ -64,14 +82,24 @@ def _walk(directory: Path, parts: tuple[str, ...], seen: set[Path]) -> Iterator[
             messages.append(path)
         else:
             try:
-                if not is_mbox(path):
+                if not (is_mbox(path) or _is_empty_mbox(path)):
                     messages += [path] if is_message(path) else []
                     continue
             except IqeError:
                 pass  # Opening reports the cause.
-            yield Folder("/".join((*parts, path.name)), _role(below), partial(open_file, path))
+            opener = partial(open_file, path, may_be_empty=True)
+            yield Folder("/".join((*parts, path.name)), _role(below), opener)
     if messages:
         yield Folder(name, role, partial(open_loose, directory, messages))
+
+
+def _is_empty_mbox(path: Path) -> bool:
+    """An emptied folder has only its name, or Thunderbird's index, to tell it by."""
+    with suppress(OSError):
+        return not path.stat().st_size and (
+            path.suffix.lower() in ("", ".mbox") or Path(f"{path}.msf").exists()
+        )
+    return False
 
 
 def _folder_name(path: Path) -> str:

@@ -30,7 +30,7 @@ def listing(directory: Path) -> list[Path]:
     return [directory / name for name in sorted(_names(directory))]
 
 
-def open_file(path: Path) -> Contents:
+def open_file(path: Path, *, may_be_empty: bool = False) -> Contents:
     """An mbox is rewritten when it is compacted, so its messages are keyed by their bytes."""
     stamp = _stamp(path)
 
@@ -42,7 +42,7 @@ def open_file(path: Path) -> Contents:
             with _as_folder_error():
                 if files.is_plain_mbox(path):
                     yield from _mbox_turns(path, known, present)
-                else:
+                elif _size_in(stamp) or not may_be_empty:
                     yield from in_turns(_streamed(path, known, present))
             if _stamp(path) == stamp:  # Else it changed under us, and the next sync tells.
                 gone.update(known.keys - present)
@@ -165,7 +165,7 @@ def _names(directory: Path | str) -> list[str]:
 
 
 def _validity(path: Path) -> str:
-    return path.resolve().as_uri()
+    return Path(os.path.realpath(path)).as_uri()  # `resolve` raises on a loop of links.
 
 
 def _stamp(path: Path) -> str:

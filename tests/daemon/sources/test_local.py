@@ -2,6 +2,8 @@ import gzip
 import os
 import shutil
 
+import pytest
+
 from iqe.daemon.sources import local_contents, source
 from iqe.daemon.sync import sync_account
 from support.mailboxes import (
@@ -155,6 +157,47 @@ def test_a_disk_that_is_not_mounted_erases_nothing(cli, home, tmp_path):
     root.mkdir()
     assert "holds no mail" in only_error(cli("sync", status=1))
     assert stored_names(home) == ["a"]
+
+
+def test_a_stray_file_in_the_mount_point_erases_nothing(cli, home, tmp_path):
+    root = write_maildir(tmp_path / "mount", [mail("a")])
+    cli("account", "add", "disk", "--path", root)
+    cli("sync")
+    shutil.rmtree(root)
+    (root / "lost+found").mkdir(parents=True)
+    (root / ".DS_Store").touch()
+
+    assert "holds no mail" in only_error(cli("sync", status=1))
+    assert stored_names(home) == ["a"]
+
+
+@pytest.mark.parametrize(("name", "options"), [("Inbox", ["--folder", "Inbox"]), ("Web 2.0", [])])
+def test_thunderbirds_folders_may_be_empty(cli, tmp_path, name, options):
+    inbox = write_mbox(tmp_path / "Local Folders" / name, [])
+    inbox.with_name(f"{name}.msf").touch()
+    cli("account", "add", "disk", "--path", inbox.parent, *options)
+    cli("sync")
+    write_mbox(inbox, [mail("a")])
+    assert "1 new" in cli("sync").stdout
+
+    write_mbox(inbox, [])
+
+    assert "1 erased" in cli("sync").stdout
+    assert "0 fetched" in cli("sync").stdout
+
+
+def test_a_path_that_cannot_be_looked_at_is_named_and_stops_no_other(cli, home, tmp_path):
+    (loop := tmp_path / "loop").symlink_to(loop)
+    too_long = tmp_path / ("x" * 300)
+    good = write_mbox(tmp_path / "mbox", [mail("good")])
+    assert cli("import", loop, too_long, good, status=1).stderr.count("Cannot read") == 2
+    assert stored_names(home) == ["good"]
+
+    (link := tmp_path / "link").symlink_to(good)
+    cli("account", "add", "disk", "--path", link)
+    link.unlink()
+    link.symlink_to(too_long)
+    assert f"Cannot read {link}" in only_error(cli("sync", status=1))
 
 
 def test_a_directory_that_cannot_be_read_keeps_the_mail_below_it(cli, home, tmp_path, monkeypatch):

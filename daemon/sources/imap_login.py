@@ -1,6 +1,7 @@
 """A verified connection to an IMAP server, and the reasons why there may be none."""
 
 import logging
+import re
 import socket
 import ssl
 from collections.abc import Iterator
@@ -46,7 +47,7 @@ def logged_in(account: Account) -> Iterator[IMAPClient]:
             if account.token_command:
                 client.oauth2_login(account.user, password)
             elif (account.user + password).isascii():
-                client.login(account.user, password)
+                client.login(_as_argument(account.user), password)
             else:
                 client.plain_login(account.user, password)
         yield client
@@ -56,6 +57,13 @@ def logged_in(account: Account) -> Iterator[IMAPClient]:
     finally:
         with suppress(OSError):
             client.shutdown()
+
+
+def _as_argument(user: str) -> str:
+    """imaplib quotes the password, but sends the name as it is."""
+    if re.fullmatch(r"[\w.@+-]+", user):
+        return user
+    return '"' + re.sub(r'["\\]', r"\\\g<0>", user) + '"'
 
 
 def _tls_context(account: Account) -> ssl.SSLContext:

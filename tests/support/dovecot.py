@@ -33,6 +33,7 @@ ssl_key = <{root}/server.pem
 disable_plaintext_auth = no
 auth_mechanisms = plain xoauth2
 auth_failure_delay = 0
+auth_username_chars =
 default_internal_user = {owner}
 default_internal_group = {group}
 default_login_user = {owner}
@@ -84,11 +85,11 @@ class Dovecot:
     """`with Dovecot() as server`. `port` takes STARTTLS or plain text, `tls_port` takes TLS."""
 
     host = HOST
-    user = USER
 
-    def __init__(self, password=PASSWORD, mail=None):
+    def __init__(self, password=PASSWORD, mail=None, user=USER):
         """`mail` is a folder in which the mail outlasts the server."""
         self._mail = mail
+        self.user = user
         self.password = password
         self._numbers = count()
 
@@ -113,7 +114,7 @@ class Dovecot:
     def account_options(self, security="tls"):
         """Return the options of `account add` that reach this server."""
         return [
-            *("--host", HOST, "--user", USER, "--security", security),
+            *("--host", HOST, "--user", self.user, "--security", security),
             *("--port", str(self.tls_port if security == "tls" else self.port)),
             *("--ca-file", str(self.ca_file)),
             *("--password-command", f"echo {shlex.quote(self.password)}"),
@@ -122,7 +123,7 @@ class Dovecot:
     @contextmanager
     def client(self):
         with IMAPClient(HOST, self.port, ssl=False, timeout=120) as client:
-            client.plain_login(USER, self.password)
+            client.plain_login(self.user, self.password)
             yield client
 
     def append(self, *messages, folder="INBOX", flags=()):
@@ -182,7 +183,7 @@ class Dovecot:
         authority.cert_pem.write_to_path(self.ca_file)
         certificate = authority.issue_cert(HOST)
         certificate.private_key_and_cert_chain_pem.write_to_path(self.root / "server.pem")
-        (self.root / "passwords").write_text(f"{USER}:{{PLAIN}}{self.password}\n", "utf-8")
+        (self.root / "passwords").write_text(f"{self.user}:{{PLAIN}}{self.password}\n", "utf-8")
         (self.root / "passwords").chmod(0o644)
         mailboxes = "\n".join(
             f"  mailbox {name} {{\n    special_use = \\{use}\n  }}"

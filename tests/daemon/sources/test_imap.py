@@ -167,8 +167,9 @@ def test_a_closed_port_is_reported(cli, add):
         assert "Cannot reach" in only_error(cli("sync", status=1))
 
 
-def test_a_password_need_not_be_ascii(cli, home):
-    with Dovecot(password='größe "5"') as server:
+@pytest.mark.parametrize("login", [{"password": 'größe "5"'}, {"user": "ada lind"}])
+def test_a_login_may_have_spaces_quotes_and_umlauts(cli, home, login):
+    with Dovecot(**login) as server:
         server.append(mail("a"))
         cli("account", "add", "work", *server.account_options())
         cli("sync")

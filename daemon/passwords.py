@@ -2,10 +2,10 @@
 
 import subprocess
 from collections.abc import Callable
-from contextlib import suppress
 
 from iqe.core.errors import IqeError
 from iqe.daemon.account import Account
+from iqe.daemon.terminal import notify
 
 SERVICE = "iqe-daemon"
 COMMAND_SECONDS = 120  # Enough to type a passphrase.
@@ -44,8 +44,14 @@ def forget_password(account: Account) -> None:
         import keyring
         from keyring.errors import KeyringError
 
-        with suppress(KeyringError):
-            keyring.delete_password(SERVICE, _entry(account))
+        try:
+            if keyring.get_password(SERVICE, _entry(account)) is not None:
+                keyring.delete_password(SERVICE, _entry(account))
+        except KeyringError:
+            notify(
+                "Warning: The system keyring is missing or locked, so the password may still be in"
+                f" it. Delete the entry {_entry(account)} of {SERVICE} there."
+            )
 
 
 def forget_replaced_password(old: Account, new: Account) -> None:

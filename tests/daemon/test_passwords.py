@@ -42,6 +42,18 @@ def test_without_a_keyring_the_account_is_not_added(cli, dovecot):
     assert cli("account", "list").stdout == ""
 
 
+def test_a_password_that_a_locked_keyring_keeps_is_told_of(cli, secrets, monkeypatch):
+    def refuse(*_):
+        raise keyring.errors.KeyringLocked
+
+    for name in ("work", "play"):
+        cli("account", "add", name, "--host", "127.0.0.1", "--user", "ada", input="secret")
+    assert "keyring" not in cli("account", "remove", "play").output
+    monkeypatch.setattr(keyring, "delete_password", refuse)
+
+    assert "work:ada@127.0.0.1" in cli("account", "remove", "work").stderr
+
+
 def test_a_replaced_account_leaves_no_old_password(cli, secrets):
     for host in ("localhost", "127.0.0.1", "127.0.0.1"):
         cli("account", "add", "work", "--host", host, "--user", "ada", "--replace", input="secret")

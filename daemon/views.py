@@ -3,6 +3,7 @@
 import json
 import shutil
 import textwrap
+from datetime import datetime
 from typing import Any
 
 from click import style
@@ -98,12 +99,20 @@ def status_text(status: dict[str, Any]) -> str:
 
 
 def _heading(message: Message) -> list[str]:
-    date = f"{message.date.astimezone():%Y-%m-%d %H:%M}" if message.date else ""
+    date = f"{local_time(message.date):%Y-%m-%d %H:%M}" if message.date else ""
     facts = (message.sender_name or message.sender, date, message.message_id)
     return [
         style(printable(message.subject or "(no subject)"), bold=True),
         style(printable(" · ".join(filter(None, facts))), dim=True),
     ]
+
+
+def local_time(date: datetime) -> datetime:
+    """A sender may claim a date, such as the year 1, that the system cannot convert."""
+    try:
+        return date.astimezone()
+    except (OSError, OverflowError, ValueError):
+        return date
 
 
 def item(marker: str, text: str) -> str:

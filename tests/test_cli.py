@@ -1,6 +1,7 @@
 import re
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import click
@@ -107,6 +108,26 @@ def test_mail_cannot_put_escape_codes_on_a_terminal(cli, tmp_path, command):
 
     assert "read this" in result.stdout
     assert not re.search("[\x07\x1b\x9b\u202e]", re.sub(r"\x1b\[\d+m", "", result.output))
+
+
+@pytest.fixture(params=["WEST+5", "EAST-1"])
+def _away_from_utc(request):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TZ", request.param)
+        time.tzset()
+        yield
+    time.tzset()
+
+
+@pytest.mark.usefixtures("_away_from_utc")
+@pytest.mark.parametrize("command", ["summarize", "inspect"])
+def test_a_date_at_the_edge_of_the_calendar_stops_nothing(cli, tmp_path, command):
+    dates = (b"0001-01-01T00:00:00", b"Fri, 31 Dec 9999 23:59:59 +0000")
+    odd = [re.sub(rb"(?<=Date: )[^\r]+", date, mail("odd")) for date in dates]
+
+    output = cli(command, write_mbox(tmp_path / "mbox", [*odd, mail("last")])).stdout
+
+    assert "last@example.org" in output
 
 
 def test_home_goes_before_or_after_the_command(cli, tmp_path, home):

@@ -110,7 +110,10 @@ def _store(home: Home, accounts: list[Account]) -> str:
         messages = store.counts().messages
     with connect(home) as db:
         if db.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
-            raise IqeError(f"{home.database} is damaged. Move it aside, and set up again.")
+            raise IqeError(
+                f"{home.database} is damaged. Move it aside, run `iqe-daemon sync`, and repeat any"
+                " `import`. Your accounts and labels stay."
+            )
         db.execute("BEGIN IMMEDIATE")  # Fails if it is locked or cannot be written.
         db.execute("ROLLBACK")
     return f"Messages: {messages:,}."

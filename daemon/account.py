@@ -12,6 +12,8 @@ DEFAULT_PORTS = {"tls": 993, "starttls": 143, "none": 143}
 IMPORTED = ""
 FED = ":thunderbird"
 
+_UNDECODED = r"\ud800-\udfff"  # Bytes of an argument that were not in the locale's charset.
+
 
 @dataclass(frozen=True)
 class Account:
@@ -33,6 +35,8 @@ class Account:
     def __post_init__(self) -> None:
         if not self.name.strip():
             raise IqeError("The account's name is empty. Give it one, such as `work`.")
+        if re.search(f"[{_UNDECODED}]", self.name):
+            raise IqeError("The account's name is not valid text. Choose another.")
         if self.name.startswith(":"):
             raise IqeError("Names that start with a colon are reserved. Choose another.")
         if self.password_command and self.token_command:
@@ -71,7 +75,7 @@ def bare_address(typed: str) -> str:
     from email.utils import parseaddr
 
     address = parseaddr(typed)[1]
-    if not re.fullmatch(r"[^@\s]+@[^@\s]+", address):
+    if not re.fullmatch(rf"[^@\s{_UNDECODED}]+@[^@\s{_UNDECODED}]+", address):
         raise IqeError(f"{typed!r} is not one mail address. Repeat --address for several.")
     return address
 

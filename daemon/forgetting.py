@@ -91,7 +91,7 @@ def _chosen_rows(store: Store, choice: Choice) -> set[int]:
     """Nothing is erased unless every name is found: a typing error must not pass for success."""
     rows: set[int] = set()
     for typed in choice.message_ids:
-        name = typed.strip().removeprefix("<").removesuffix(">")
+        name = typed.encode(errors="replace").decode().strip().removeprefix("<").removesuffix(">")
         if not (found := store.erasure.named(name) if name else []):
             raise IqeError(f"No stored message has the ID <{name}>. Nothing was erased.")
         rows.update(found)

@@ -6,6 +6,16 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
+from iqe.core.errors import IqeError
+
+
+def typed_path(path: Path) -> Path:
+    """Return the absolute path, with a `~` that no shell has expanded written out."""
+    try:
+        return path.expanduser().absolute()
+    except RuntimeError:
+        raise IqeError(f"{path} starts with no user's folder. Write it in full.") from None
+
 
 @dataclass(frozen=True)
 class Home:
@@ -17,7 +27,7 @@ class Home:
     def locate(cls, chosen: Path | None = None) -> "Home":
         """Return the chosen home, else $IQE_HOME, else the platform's user data folder."""
         path = chosen or os.environ.get("IQE_HOME")
-        return cls(Path(path).expanduser().absolute()) if path else cls.usual()
+        return cls(typed_path(Path(path))) if path else cls.usual()
 
     @classmethod
     def usual(cls) -> "Home":

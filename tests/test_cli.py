@@ -152,6 +152,11 @@ def test_home_goes_before_or_after_the_command(cli, tmp_path, home):
         ("summarize -n 0 -", "summarize --help"),
         ("--nonsense", "--help"),
         ("status --home thread", "Choose another with --home"),
+        ("status --home ~no-such-user/mail", "Write it in full"),
+        ("setup --profile ~no-such-user/mail", "Write it in full"),
+        ("account add caf\udce9 --path .", "not valid text"),
+        ("forget caf\udce9@example.org", "Nothing was erased"),
+        ("forget --from caf\udce9@example.org", "not one mail address"),
     ],
 )
 def test_a_wrong_command_gets_one_line_of_advice(cli, thread, monkeypatch, arguments, advice):

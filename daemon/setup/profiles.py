@@ -9,6 +9,7 @@ from pathlib import Path
 
 from iqe.core.errors import IqeError
 from iqe.core.mail.charsets import decode
+from iqe.daemon.home import typed_path
 
 LARGEST_BYTES = 32 << 20
 
@@ -48,7 +49,7 @@ def find_profiles() -> tuple[list[Profile], list[IqeError]]:
 
 
 def profile_at(path: Path) -> Profile:
-    path = path.expanduser().absolute()
+    path = typed_path(path)
     profile = Profile(path.name, path, _sandbox_of(path))
     if not profile.preferences.is_file():
         raise IqeError(

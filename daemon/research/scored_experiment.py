@@ -45,7 +45,7 @@ class ScoredExperiment:
             baselines: dict[str, RankMany] = {
                 tables.LEAD_3: lambda posts: [BASELINES["lead"].rank(p)[:3] for p in posts],
                 tables.LEAD: lambda posts: list(map(BASELINES["lead"].rank, posts)),
-                "lreg": lambda posts: list(map(self._regression.rank, posts)),
+                "lreg": lambda posts: [self._regression.rank(self._cut(post)) for post in posts],
                 "greedy-labels": partial(self._rank_by_labels, corpus),
             }
             for name, rank in baselines.items():
@@ -111,11 +111,13 @@ class ScoredExperiment:
 
     @cached_property
     def _regression(self) -> LogisticRegression:
-        # Later sentences have no labels.
-        most = self.settings.most_sentences
-        posts = [Post("", document.post.sentences[:most]) for document in self.documents]
+        posts = [self._cut(document.post) for document in self.documents]
         ground, picks = self._ground, self._labelled[0].picks
         return LogisticRegression.fit(ground.lexicon.vocabulary, ground.vectors, posts, picks)
+
+    def _cut(self, post: Post) -> Post:
+        """Later sentences have no labels, and the networks do not read them either."""
+        return Post("", post.sentences[: self.settings.most_sentences])
 
     def _rank_by_labels(self, corpus: Corpus, _: list[Post]) -> list[list[Pick]]:
         return [[Pick(i, {}) for i in greedy_labels(d, self.settings)] for d in corpus.documents]

@@ -10,7 +10,7 @@ from click import style
 
 from iqe.daemon.insight.threads import ThreadSentence
 from iqe.daemon.terminal import printable
-from iqe.daemon.views import item
+from iqe.daemon.views import item, local_time
 
 
 def thread_json(message_id: str, sentences: Sequence[ThreadSentence]) -> str:
@@ -20,7 +20,7 @@ def thread_json(message_id: str, sentences: Sequence[ThreadSentence]) -> str:
 def thread_text(sentences: Sequence[ThreadSentence]) -> str:
     lines = []
     for (author, date, _), own in groupby(sentences, lambda s: (s.author, s.date, s.message_id)):
-        when = f" · {datetime.fromisoformat(date).astimezone():%Y-%m-%d %H:%M}" if date else ""
+        when = f" · {local_time(datetime.fromisoformat(date)):%Y-%m-%d %H:%M}" if date else ""
         lines.append(style(printable(author + when), bold=True))
         lines += (
             item("•", "[forwarded] " * sentence.forwarded + sentence.text) for sentence in own

@@ -352,7 +352,7 @@ def test_a_damaged_store_is_filled_again(cli, start_daemon, home, tmp_path, hold
     assert [notice["subject"] for notice in status_of(home)["notices"]] == ["store"]
 
 
-def test_a_long_sync_moves_to_another_process_and_yields_to_new_mail(
+def test_a_long_sync_moves_to_another_process_and_misses_no_new_mail(
     cli, start_daemon, dovecot, home, monkeypatch, caplog
 ):
     monkeypatch.setattr(follower, "OWN_SHARE_SECONDS", 0.02)

@@ -7,7 +7,7 @@ TORCH ?= torch==2.13.0
 BIN := $(VENV)/bin
 MYPY := MYPYPATH=build/types $(BIN)/mypy --strict
 
-.PHONY: demo install test lint xpi
+.PHONY: demo install test test-core-and-e2e test-others lint xpi
 
 demo: $(VENV)/.serving
 	@$(BIN)/iqe-daemon demo
@@ -17,8 +17,14 @@ install: $(VENV)/.complete
 xpi: $(VENV)/.serving
 	$(BIN)/python -m iqe.daemon.thunderbird.xpi build/iqe-daemon.xpi
 
-test: install
-	$(BIN)/pytest
+# Halves of about the same length, which `make -j2 test` runs side by side.
+test: test-core-and-e2e test-others
+
+test-core-and-e2e: install
+	$(BIN)/pytest tests/core tests/e2e
+
+test-others: install
+	$(BIN)/pytest --ignore tests/core --ignore tests/e2e
 
 lint: install node_modules/.package-lock.json
 	$(BIN)/ruff check .

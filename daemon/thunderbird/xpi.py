@@ -12,6 +12,17 @@ import click
 
 SOURCE = Path(str(files("iqe.extension")))
 SUFFIXES = {".css", ".html", ".js", ".json", ".svg"}
+PANEL_SCRIPT = "panel/joined.js"
+PANEL_PARTS = (
+    "shared/elements.js",
+    "shared/thread-list.js",
+    "panel/locate.js",
+    "panel/marks.js",
+    "panel/why.js",
+    "panel/view.js",
+    "panel/panel.js",
+    "panel/start.js",
+)
 
 
 def extension_id() -> str:
@@ -22,12 +33,18 @@ def extension_id() -> str:
 
 def build_xpi(target: Path) -> None:
     """Write the archive; the same sources give the same bytes."""
+    contents = {
+        path.relative_to(SOURCE).as_posix(): path.read_bytes()
+        for path in SOURCE.rglob("*")
+        if path.suffix in SUFFIXES
+    }
+    contents[PANEL_SCRIPT] = b"\n".join(contents[name] for name in PANEL_PARTS)
     with zipfile.ZipFile(target, "w") as archive:
-        for path in sorted(SOURCE.rglob("*")):
-            if path.suffix in SUFFIXES:
-                entry = zipfile.ZipInfo(path.relative_to(SOURCE).as_posix())
+        for name, content in sorted(contents.items()):
+            if name not in PANEL_PARTS or name.startswith("shared/"):  # The pages load those.
+                entry = zipfile.ZipInfo(name)
                 entry.external_attr = 0o644 << 16
-                archive.writestr(entry, path.read_bytes(), zipfile.ZIP_DEFLATED)
+                archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
 
 
 @click.command()

@@ -4,16 +4,8 @@ import { changeSettings, readSettings } from "../shared/settings.js";
 import { makeWay } from "./feed.js";
 import { rankingOf } from "./summaries.js";
 
-const SCRIPTS = [
-  "/shared/elements.js",
-  "/shared/thread-list.js",
-  "/panel/locate.js",
-  "/panel/marks.js",
-  "/panel/why.js",
-  "/panel/view.js",
-  "/panel/panel.js",
-];
-const START = "/panel/start.js";
+// Each injection is a round trip through Thunderbird's busy main process, so xpi.py joins the parts.
+const SCRIPT = "/panel/joined.js";
 const HEAD_START_MS = 2000;
 
 const styles = Promise.all(
@@ -114,14 +106,11 @@ export async function contentsOfPanel(tabId) {
   return { messageId, subject, ranking, looks: await looks(), styles: await styles, arrival };
 }
 
-/** The panel's scripts start while a message loads, so that it is painted soon after the text. */
+/** The panel's script starts while a message loads, so that it is painted soon after the text. */
 export async function watchMessages() {
   const { messageDisplay } = browser.scripting;
   if ((await messageDisplay.getRegisteredScripts()).length === 0) {
-    // Thunderbird injects one entry's files in turn, but all entries at once.
-    await messageDisplay.registerScripts(
-      SCRIPTS.map((path) => ({ id: path, js: [path, START], runAt: "document_start" })),
-    );
+    await messageDisplay.registerScripts([{ id: "panel", js: [SCRIPT], runAt: "document_start" }]);
   }
   await showAllPanels();
 }
@@ -135,7 +124,7 @@ function messageTabs() {
 export async function showAllPanels() {
   const shown = (await messageTabs()).map(async ({ id: tabId }) => {
     if (await displayedIn(tabId)) {
-      await browser.scripting.executeScript({ target: { tabId }, files: [...SCRIPTS, START] });
+      await browser.scripting.executeScript({ target: { tabId }, files: [SCRIPT] });
       tellPanel(tabId, { type: "refill" });
     }
   });

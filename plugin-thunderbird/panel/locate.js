@@ -7,9 +7,20 @@
 
 /**
  * @param {string} text
+ * @returns {boolean}
+ */
+function isAscii(text) {
+  return !/[\x80-\uffff]/.test(text);
+}
+
+/**
+ * @param {string} text
  * @returns {string} Its letters and digits, without case or accents.
  */
 function lettersOf(text) {
+  if (isAscii(text)) {
+    return text.toLowerCase().replace(/[^a-z\d]+/g, "");
+  }
   return text
     .normalize("NFKD")
     .toLowerCase()
@@ -35,9 +46,13 @@ function readVisibleText() {
     const quoted = Boolean(
       parentElement.closest("blockquote[type=cite], blockquote[class*=quote]"),
     );
-    for (const { 0: word, index } of data.matchAll(/[\p{L}\p{N}][\p{L}\p{N}\p{M}]*/gu)) {
+    // Each message's document compiles its patterns anew, and Unicode's classes are slow to compile.
+    const ascii = isAscii(data);
+    const words = ascii ? /[a-z\d]+/gi : /[\p{L}\p{N}][\p{L}\p{N}\p{M}]*/gu;
+    for (let match; (match = words.exec(data));) {
+      const { 0: word, index } = match;
       const entry = { node, from: index, to: index + word.length, at: text.letters.length, quoted };
-      text.letters += /^[a-z\d]+$/i.test(word) ? word.toLowerCase() : lettersOf(word);
+      text.letters += ascii || isAscii(word) ? word.toLowerCase() : lettersOf(word);
       text.starts.set(entry.at, entry);
       text.ends.set(text.letters.length, entry);
     }

@@ -1,21 +1,9 @@
-/** Runs after each of the panel's scripts, which come in any order. It starts the panel once. */
+/** Ends the panel's joined script, which may be injected twice. It starts the panel once. */
 
 /* global startPanel */
 
-{
-  const oneOfEach = [
-    "element",
-    "threadView",
-    "locateSentences",
-    "markRanges",
-    "termBars",
-    "panelView",
-    "startPanel",
-  ];
-  // The window would also answer with the message's elements of these names.
-  const has = (name) => Object.hasOwn(globalThis, name);
-  if (!has("panelStarted") && oneOfEach.every(has)) {
-    globalThis.panelStarted = true;
-    startPanel();
-  }
+// The window would also answer with a message's element of this name.
+if (!Object.hasOwn(globalThis, "panelStarted")) {
+  globalThis.panelStarted = true;
+  startPanel();
 }

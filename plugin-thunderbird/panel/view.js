@@ -33,9 +33,10 @@ function sentenceView(sentence, state, actions, listed) {
   const { text, answers, quoted_by: quoters, important } = sentence;
   const index = state.ranking.sentences.indexOf(sentence);
   const chosen = sentence.rank <= summaryLength(state);
-  const names = new Intl.ListFormat(label("language")).format(
-    quoters.map((who) => `\u2068${nameOf(who)}\u2069`),
-  );
+  const names = () =>
+    new Intl.ListFormat(label("language")).format(
+      quoters.map((who) => `\u2068${nameOf(who)}\u2069`),
+    );
   const words = button(
     ".sentence",
     { title: label("showInMessage"), "data-key": `sentence ${index}` },
@@ -61,7 +62,7 @@ function sentenceView(sentence, state, actions, listed) {
         !state.ranking.decrypted &&
         iconButton("reject", rejection, { "data-key": `reject ${index}` }, reject),
     ),
-    quoters.length > 0 && element("p.note.quoters", {}, label("quotedBy", names)),
+    quoters.length > 0 && element("p.note.quoters", {}, label("quotedBy", names())),
     state.why && termBars(sentence, listed),
   );
 }

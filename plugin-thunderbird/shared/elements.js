@@ -12,7 +12,14 @@
  * @returns {string}
  */
 function label(key, ...values) {
-  return browser.i18n.getMessage(key, values);
+  if (values.length > 0) {
+    return browser.i18n.getMessage(key, values);
+  }
+  label.known ??= new Map();
+  if (!label.known.has(key)) {
+    label.known.set(key, browser.i18n.getMessage(key));
+  }
+  return label.known.get(key);
 }
 
 /**
@@ -21,7 +28,8 @@ function label(key, ...values) {
  * @returns {string}
  */
 function counted(key, count) {
-  const category = new Intl.PluralRules(label("language")).select(count);
+  counted.rules ??= new Intl.PluralRules(label("language"));
+  const category = counted.rules.select(count);
   const number = count.toLocaleString();
   return label(`${key}_${category}`, number) || label(`${key}_other`, number);
 }
@@ -44,14 +52,30 @@ function askBackground(type, fields = {}) {
 function element(name, attributes = {}, ...children) {
   const [tagName, ...classes] = name.split(".");
   const node = document.createElement(tagName);
-  node.classList.add(...classes);
-  for (const [attribute, value] of Object.entries(attributes)) {
-    if (value !== undefined) {
-      node.setAttribute(attribute, value);
+  if (classes.length > 0) {
+    node.className = classes.join(" ");
+  }
+  for (const attribute in attributes) {
+    if (attributes[attribute] !== undefined) {
+      node.setAttribute(attribute, attributes[attribute]);
     }
   }
-  node.append(...children.flat(Infinity).filter(Boolean));
+  appendTo(node, children);
   return node;
+}
+
+/**
+ * @param {HTMLElement} node
+ * @param {any[]} children As for `element`.
+ */
+function appendTo(node, children) {
+  for (const child of children) {
+    if (Array.isArray(child)) {
+      appendTo(node, child);
+    } else if (child) {
+      node.append(child);
+    }
+  }
 }
 
 /**

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from iqe.daemon.thunderbird.xpi import build_xpi
+from iqe.daemon.thunderbird.xpi import PANEL_PARTS, PANEL_SCRIPT, SOURCE, build_xpi
 
 MANUAL = Path(__file__).parents[2] / "docs" / "thunderbird.md"
 LABELS = "_locales/en/messages.json"
@@ -33,8 +33,14 @@ def test_every_label_that_is_used_has_a_text(files):
 
 def test_every_file_that_is_named_is_in_the_archive(files):
     named = {Path(path).name for text in files.values() for path in FILE_USE.findall(text)}
+    named.remove("panel.js")  # A comment takes a type from it.
 
     assert named == {Path(name).name for name in files if ".json" not in name}
+
+
+def test_the_joined_script_holds_each_of_the_panels(files):
+    for path in [*SOURCE.glob("panel/*.js"), *(SOURCE / name for name in PANEL_PARTS)]:
+        assert path.read_bytes().decode() in files[PANEL_SCRIPT]
 
 
 def test_no_address_but_loopback_is_named_or_allowed(files):

@@ -80,7 +80,7 @@ async function restartAddOn() {
   await addOn.enable();
 }
 
-/** Take what the add-on has put in the error console, but for answers to pages that were closed. */
+/** Take what the add-on has put in the error console, but for answers to pages that were left. */
 function errors() {
   const entries = Services.console.getMessageArray();
   Services.console.reset();
@@ -89,7 +89,7 @@ function errors() {
       (entry) =>
         entry instanceof Ci.nsIScriptError && entry.sourceName.startsWith("moz-extension:"),
     )
-    .filter((entry) => !entry.errorMessage.includes("after context unloaded"))
+    .filter((entry) => !/after context unloaded|while context is inactive/.test(entry.errorMessage))
     .map((entry) => `${entry.errorMessage} (${entry.sourceName}:${entry.lineNumber})`);
 }
 

@@ -48,6 +48,8 @@ class Desk:
         sys.setswitchinterval(SWITCH_SECONDS)
         self._home = home
         self._lanes = {lane: ThreadPoolExecutor(1) for lane, _ in ROUTES.values() if lane}
+        # Thunderbird reads no reply while it lists mail, and a full pipe must not stop the lane.
+        self._senders = {lane: ThreadPoolExecutor(1) for lane in self._lanes}
         self._places = BoundedSemaphore(MOST_WAITING)
 
     def take(self, frame: bytes | None, send: Callable[[bytes], object]) -> None:
@@ -62,20 +64,22 @@ class Desk:
 
     def close(self) -> None:
         """Finish what was taken."""
-        for lane in self._lanes.values():
-            lane.shutdown()
+        for thread in (*self._lanes.values(), *self._senders.values()):
+            thread.shutdown()
 
     def _route(self, request: Request, send: Callable[[bytes], object]) -> None:
         if request.kind() not in ROUTES:
             raise RefusalError("malformed", f'The "type" must be one of: {", ".join(ROUTES)}.')
         lane, handler = ROUTES[request.kind()]
 
-        def work() -> None:
-            send(answer(request, lambda _: handler(self._home, request)))
+        def work() -> bytes:
+            return answer(request, lambda _: handler(self._home, request))
 
         if lane is None:
-            work()
+            send(work())
         elif self._places.acquire(blocking=False):
-            self._lanes[lane].submit(work).add_done_callback(lambda _: self._places.release())
+            reply = self._lanes[lane].submit(work)
+            sent = self._senders[lane].submit(lambda: send(reply.result()))
+            sent.add_done_callback(lambda _: self._places.release())
         else:
             raise RefusalError("busy", "Too many requests wait. Try again when they are answered.")

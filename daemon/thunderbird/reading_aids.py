@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import asdict
 from datetime import UTC, datetime
+from itertools import compress
 
 from iqe.core.errors import IqeError
 from iqe.core.insight.asks import find_asks
@@ -45,7 +46,7 @@ def thread(home: Home, request: Request) -> Reply:
 
 def asks(_home: Home, request: Request) -> Reply:
     reading = read_message(request.raw())
-    texts = _asks_in(reading)
+    (texts,) = _asks_in([reading])
     done = touched(texts, request.required("draft", str))
     return {
         "asks": [{"text": t, "touched": d} for t, d in zip(texts, done, strict=True)],
@@ -58,10 +59,19 @@ def lookup(home: Home, request: Request) -> Reply:
     if not home.database.exists():
         return {"found": [None] * len(wanted)}
     with open_store(home) as store:
-        return {"found": [_found(home, store, item, chosen_model(request)) for item in wanted]}
+        stored = [_claimant(store, item) for item in wanted]
+        all_asks = iter(_asks_in([reading for _, reading in filter(None, stored)]))
+        model = chosen_model(request)
+        return {
+            "found": [
+                one
+                and _gist(home, store, *one, model) | {"asks": next(all_asks)[:MOST_ASKS_LISTED]}
+                for one in stored
+            ]
+        }
 
 
-def _found(home: Home, store: Store, wanted: Fields, model: str | None) -> Reply | None:
+def _claimant(store: Store, wanted: Fields) -> tuple[int, Reading] | None:
     date = _date(wanted.optional("date", str))
     claimants = [
         (row, reading)
@@ -69,23 +79,26 @@ def _found(home: Home, store: Store, wanted: Fields, model: str | None) -> Reply
         if not date or reading.message.date in (date, None)
     ]
     # A Message-ID is only a claim. In doubt, the add-on sends the message itself.
-    if len(claimants) != 1:
-        return None
-    row, reading = claimants[0]
+    return claimants[0] if len(claimants) == 1 else None
+
+
+def _gist(home: Home, store: Store, row: int, reading: Reading, model: str | None) -> Reply:
     summary = stored_summary(home, store, reading, model)
     shown = reading.sentences[:SHORT_MAIL_SENTENCES] if summary.reason else summary.sentences
     return {
         "thread": store.conversations.thread_of(row),
         "sentences": [sentence.text for sentence in shown],
         "forwarded": [sentence.text for sentence in shown if sentence.forwarded],
-        "asks": _asks_in(reading)[:MOST_ASKS_LISTED],
         "reason": summary.reason,
     }
 
 
-def _asks_in(reading: Reading) -> list[str]:
-    texts = [sentence.text for sentence in reading.sentences if not sentence.forwarded]
-    return list(dict.fromkeys(t for t, ask in zip(texts, find_asks(texts), strict=True) if ask))
+def _asks_in(readings: list[Reading]) -> list[list[str]]:
+    """Return each message's asks. One run of the network is quicker than many."""
+    own = [dict.fromkeys(s.text for s in one.sentences if not s.forwarded) for one in readings]
+    texts = [text for some in own for text in some]
+    asking = set(compress(texts, find_asks(texts)))
+    return [[text for text in some if text in asking] for some in own]
 
 
 def _date(text: str | None) -> datetime | None:

@@ -47,10 +47,9 @@ async function messagesOf(source, notice) {
   if (folderId) {
     const folder = await browser.folders.get(folderId, false);
     const criteria = { folderId, read: false, includeSubFolders: Boolean(folder.isRoot) };
-    return [
-      folder.name,
-      await findMessages({ ...criteria, messagesPerPage: LOOKUP_MESSAGES }, notice),
-    ];
+    // With a timeout, Thunderbird sets and clears a timer for each message.
+    const paging = { messagesPerPage: LOOKUP_MESSAGES, autoPaginationTimeout: 0 };
+    return [folder.name, await findMessages({ ...criteria, ...paging }, notice)];
   }
   const key = `selection ${source.get("selection")}`;
   const selected = (await browser.storage.session.get({ [key]: [] }))[key];

@@ -132,3 +132,21 @@ def test_slow_requests_are_bounded_and_never_hold_up_a_summary(bridge, handle):
     freed.set()
     assert all(json.loads(replies.get(timeout=60))["freed"] for _ in range(desk.MOST_WAITING))
     assert bridge("test")["freed"]
+
+
+def test_work_goes_on_while_a_reply_is_not_read(bridge, handle):
+    worked, replies, reading = SimpleQueue(), SimpleQueue(), Event()
+    handle(lambda: worked.put(True) or {})
+
+    def send(reply):
+        reading.wait()
+        replies.put(json.loads(reply)["id"])
+
+    try:
+        for number in range(3):
+            bridge.desk.take(frame("test", id=number), send)
+        assert all(worked.get(timeout=10) for _ in range(3))
+    finally:
+        reading.set()
+
+    assert [replies.get(timeout=10) for _ in range(3)] == [0, 1, 2]

@@ -61,11 +61,6 @@ class Store:
         row = self._db.execute(f"{_SUMMARIES} WHERE identity = ?", [identity]).fetchone()
         return unpack_summary(*row) if row else None
 
-    def summaries_named(self, message_id: str) -> list[Summary]:
-        """Return the summary of each message that claims the Message-ID, oldest first."""
-        rows = self._db.execute(f"{_SUMMARIES} WHERE message_id = ? ORDER BY moment", [message_id])
-        return [unpack_summary(*row) for row in rows]
-
     def recent_readings(self, limit: int) -> Iterator[Reading]:
         """Yield the newest messages, newest first."""
         query = "SELECT reading FROM messages JOIN texts ON message = id ORDER BY moment DESC"
